@@ -1,0 +1,21 @@
+"""Where the networks run, and in which number format."""
+
+import torch
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def training_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has it; emulating it is far slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.bfloat16 if native else torch.float32
+
+
+def token_budget(device: torch.device) -> int:
+    """Words in a batch: few enough to stay in a CPU's cache, or enough to fill a GPU."""
+    return 65_536 if device.type == "cuda" else 2_048

@@ -1,0 +1,1 @@
+"""What both networks' trainers share. Needs the `train` extra."""
