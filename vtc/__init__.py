@@ -1,0 +1,1 @@
+"""Which word is wrong, and what should it be?"""
