@@ -1,0 +1,1 @@
+"""Thresholds, marks and measures."""

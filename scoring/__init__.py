@@ -1,0 +1,1 @@
+"""One pure `Scorer`: pictures and texts in, results out."""
