@@ -1,0 +1,1 @@
+"""The durable side: the database, the Celery app and batching."""

@@ -1,0 +1,40 @@
+"""Scoring one claimed batch, so that a response that breaks the model harms no other."""
+
+import logging
+from dataclasses import replace
+
+from encoders.errors import ModelError, ServiceError
+from scoring.results import Response, Result
+from scoring.scorer import Scorer
+from workers.jobs import Claim, Job
+
+log = logging.getLogger("pictomark.worker")
+
+
+def score_claim(scorer: Scorer, claim: Claim) -> dict[int, Result | str]:
+    """Each job's result, or the reason why it has none."""
+    return _score_or_halve(scorer, claim, claim.jobs)
+
+
+def _score_or_halve(scorer: Scorer, claim: Claim, jobs: list[Job]) -> dict[int, Result | str]:
+    # Two exams may use one prompt_id for different pictures, so the digest stands in for it.
+    responses = [
+        Response(job.response.response_id, job.picture_digest, job.response.text) for job in jobs
+    ]
+    pictures = {job.picture_digest: claim.pictures[job.picture_digest] for job in jobs}
+    try:
+        results = list(scorer.score_responses(responses, pictures))
+    except (ModelError, ServiceError):
+        raise  # The worker is at fault, not a response: the batch waits for another try.
+    except Exception as error:
+        reason = type(error).__name__  # Its message could quote the learner.
+    else:
+        return {
+            job.id: replace(result, prompt_id=job.response.prompt_id)
+            for job, result in zip(jobs, results, strict=True)
+        }
+    if len(jobs) == 1:
+        log.error("Set aside stored response %d: %s", jobs[0].id, reason)
+        return {jobs[0].id: reason}
+    first, second = jobs[: len(jobs) // 2], jobs[len(jobs) // 2 :]
+    return _score_or_halve(scorer, claim, first) | _score_or_halve(scorer, claim, second)
