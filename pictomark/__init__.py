@@ -1,0 +1,30 @@
+"""Pictomark checks that a learner's text is about the picture that they were shown."""
+
+from typing import TYPE_CHECKING
+
+from calibration.calibration import Decision
+from encoders.errors import InputError, ModelError, PictomarkError, ServiceError
+from scoring.results import Response, Result
+
+if TYPE_CHECKING:
+    from scoring.scorer import Scorer
+
+__all__ = [
+    "Decision",
+    "InputError",
+    "ModelError",
+    "PictomarkError",
+    "Response",
+    "Result",
+    "Scorer",
+    "ServiceError",
+]
+
+
+def __getattr__(name: str) -> object:
+    # Importing torch takes seconds, which the commands that only queue or read must not pay.
+    if name == "Scorer":
+        from scoring.scorer import Scorer
+
+        return Scorer
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

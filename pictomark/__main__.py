@@ -1,0 +1,3 @@
+from pictomark.cli.app import main
+
+main()

@@ -1,0 +1,51 @@
+"""The `pictomark` command."""
+
+import logging
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+from encoders.errors import PictomarkError
+from encoders.progress import stderr
+from pictomark.cli import demo, exams, score, services, train
+
+# Typer's own tracebacks can print local variables, and with them learners' text.
+app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (score.score, exams.submit, exams.results, services.serve, services.worker):
+    app.command()(command)
+app.command()(demo.demo)
+app.add_typer(train.app, name="train")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"pictomark {version('pictomark')}")
+        raise Exit
+
+
+@app.callback()
+def _pictomark(
+    _version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Check that learners' texts are about their pictures, and flag the words that aren't."""
+
+
+class _AboveProgressBars(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        stderr.print(self.format(record))
+
+
+def main() -> None:
+    logging.basicConfig(
+        format="%(asctime)s %(levelname)s %(message)s", handlers=[_AboveProgressBars()]
+    )
+    logging.getLogger("pictomark").setLevel(logging.INFO)
+    try:
+        app(prog_name="pictomark")
+    except PictomarkError as error:
+        stderr.print(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,58 @@
+"""`pictomark demo`."""
+
+import os
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from encoders.errors import ServiceError
+from encoders.progress import stderr
+from pictomark.cli import options
+from pictomark.cli.output import show_results
+from pictomark.demo import PICTURES, RESPONSES
+from workers.settings import QueueSettings
+
+EXAM = "demo"
+
+
+def demo(encoder_dir: options.EncoderDir = None) -> None:
+    """Score a small example exam through a real queue and worker.
+
+    It runs in a temporary folder, apart from your own data.
+    """
+    from encoders.siglip_files import SiglipFiles
+    from pictomark.exam_queue import submit_file, wait_until_scored
+    from workers.database import Database
+    from workers.exams import Exam
+
+    encoder = QueueSettings.resolve(encoder_dir=encoder_dir).encoder_dir
+    weights = SiglipFiles(encoder).checked_weights()
+    with TemporaryDirectory(prefix="pictomark-demo-") as home:
+        # Neither process may see the variables that point at the user's own database and broker.
+        settings = QueueSettings.model_construct(home=Path(home))
+        clean = {key: value for key, value in os.environ.items() if "PICTOMARK_" not in key.upper()}
+        submit_file(settings, RESPONSES, PICTURES, EXAM)
+        command = [sys.executable, "-m", "pictomark", "worker", "--home", home]
+        command += ["--encoder-dir", str(weights.parent)]
+        with (
+            subprocess.Popen(command, env=clean) as worker,
+            closing(Database(settings)) as database,
+        ):
+
+            def require_worker() -> None:
+                if worker.poll() is not None:
+                    raise ServiceError("The demo's worker stopped. Its message is above.")
+
+            exam = Exam(database, EXAM)
+            try:
+                wait_until_scored(exam, require_worker)
+            finally:
+                worker.terminate()
+                worker.wait()
+            show_results(exam.results(), None, always_table=True)
+    stderr.print(
+        f"The responses are model-written. They and the pictures are in {RESPONSES.parent}.\n"
+        "Next, try your own: pictomark score RESPONSES --pictures DIR"
+    )

@@ -1,0 +1,68 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_MODEL, _STORAGE = "Model", "Storage and queue"
+
+ResponsesFile = Annotated[
+    Path,
+    Argument(
+        metavar="RESPONSES",
+        help="A CSV or TSV file with the columns response_id, prompt_id and text.",
+        show_default=False,
+    ),
+]
+Pictures = Annotated[
+    Path, Option(metavar="DIR", help="The folder of pictures, each named after its prompt_id.")
+]
+ExamName = Annotated[str, Option(metavar="NAME", help="The exam's name.")]
+Out = Annotated[
+    Path | None, Option(metavar="FILE", help="Write the results to a .jsonl, .json or .csv file.")
+]
+ModelFolder = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="A trained model, in place of ours.", rich_help_panel=_MODEL),
+]
+CalibrationFile = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Thresholds, in place of the model's own.", rich_help_panel=_MODEL),
+]
+WordThreshold = Annotated[
+    float | None,
+    Option(
+        metavar="P",
+        help="List the words that are at least this likely to be wrong; 0 lists every word.",
+        rich_help_panel=_MODEL,
+    ),
+]
+EncoderDir = Annotated[
+    Path | None,
+    Option(
+        metavar="DIR",
+        help="A folder with SigLIP 2's files, for a machine without a network.",
+        rich_help_panel=_MODEL,
+    ),
+]
+Home = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="The data folder (PICTOMARK_HOME).", rich_help_panel=_STORAGE),
+]
+DatabaseUrl = Annotated[
+    str | None,
+    Option(
+        metavar="URL",
+        help="An SQLAlchemy URL (PICTOMARK_DATABASE_URL). By default, SQLite in the data folder.",
+        rich_help_panel=_STORAGE,
+    ),
+]
+BrokerUrl = Annotated[
+    str | None,
+    Option(
+        metavar="URL",
+        help="A redis:// URL (PICTOMARK_BROKER_URL). By default, files in the data folder.",
+        rich_help_panel=_STORAGE,
+    ),
+]

@@ -1,0 +1,97 @@
+"""Showing results: a table on a terminal, JSON Lines in a pipe, or a file."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from calibration.calibration import Decision
+from encoders.progress import stderr
+from pictomark.formats.result_files import (
+    Scored,
+    describe_suspect,
+    write_json_lines,
+    write_results,
+)
+from scoring.results import Record
+
+TABLE_ROWS = 100
+DECISION_STYLES = {
+    Decision.ON_TOPIC: "green",
+    Decision.REVIEW: "yellow",
+    Decision.OFF_TOPIC: "red",
+    Decision.UNSCORABLE: "dim",
+}
+
+
+def show_results(scored: Scored, out: Path | None, *, always_table: bool = False) -> None:
+    decisions: Counter[str] = Counter()
+    flagged = 0
+
+    def counted() -> Iterator[tuple[str, Record]]:
+        nonlocal flagged
+        for text, record in scored:
+            decisions[record["decision"]] += 1
+            flagged += bool(record["suspect_words"])
+            yield text, record
+
+    rows, note = counted(), ""
+    if out:
+        write_results(rows, out)
+        note = f" Wrote {out}."
+    elif always_table or sys.stdout.isatty():
+        table = _table(islice(rows, TABLE_ROWS))
+        if sum(1 for _ in rows):
+            note = f" The table shows the first {TABLE_ROWS}; --out FILE or a pipe gives all."
+        Console().print(table)
+    else:
+        write_json_lines(rows, sys.stdout)
+        sys.stdout.flush()
+    counts = ", ".join(f"{decisions[decision]:,} {decision}" for decision in Decision)
+    stderr.print(f"Results: {counts}; {flagged:,} with suspect words.{note}")
+
+
+def _table(scored: Scored) -> Table:
+    table = Table(
+        Column("Response", overflow="fold", max_width=20),
+        Column("Prompt", overflow="fold", max_width=14),
+        Column("Decision", no_wrap=True),
+        Column("Relevance", justify="right", no_wrap=True),
+        Column("Mark", justify="right", no_wrap=True),
+        Column("Text and suspect words", overflow="fold"),
+        box=box.SIMPLE_HEAD,
+        pad_edge=False,
+        show_edge=False,
+        collapse_padding=True,
+    )
+    for text, record in scored:
+        scorable = record["relevance"] is not None
+        table.add_row(
+            _plain(record["response_id"]),
+            _plain(record["prompt_id"]),
+            Text(record["decision"], DECISION_STYLES[record["decision"]]),
+            f"{record['relevance']:.3f}" if scorable else "",
+            str(record["mark"]) if scorable else "",
+            _annotated(text, record),
+        )
+    return table
+
+
+def _annotated(text: str, record: Record) -> Text:
+    shown = _plain(text)
+    notes = [Text(advisory["message"], "dim") for advisory in record["advisories"]]
+    for word in record["suspect_words"]:
+        shown.stylize("bold underline", word["start"], word["end"])
+        notes.append(_plain(describe_suspect(word), "cyan"))
+    return Text("\n").join([shown, *notes] if text.strip() else notes)
+
+
+def _plain(text: str, style: str = "") -> Text:
+    """A user's text can't send the terminal commands. Offsets stay as they were."""
+    return Text("".join(letter if letter.isprintable() else " " for letter in text), style)

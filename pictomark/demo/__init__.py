@@ -1,0 +1,6 @@
+"""A small example exam. CREDITS.md says where it comes from."""
+
+from pathlib import Path
+
+RESPONSES = Path(__file__).parent / "responses.csv"
+PICTURES = Path(__file__).parent / "pictures"

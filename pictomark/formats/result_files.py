@@ -1,0 +1,70 @@
+"""Writing results as JSON Lines, JSON or CSV."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TextIO
+
+from encoders.errors import InputError
+from encoders.files import replacing
+from scoring.results import Record
+
+Scored = Iterable[tuple[str, Record]]  # Each response's text, and its result.
+
+_PLAIN_COLUMNS = ("response_id", "prompt_id", "decision", "relevance", "mark")
+_VERSIONS = ("model", "calibration", "picture")
+
+
+def write_json_lines(scored: Scored, stream: TextIO) -> None:
+    stream.writelines(json.dumps(record) + "\n" for _, record in scored)
+
+
+def _write_json(scored: Scored, stream: TextIO) -> None:
+    stream.write("[")
+    for number, (_, record) in enumerate(scored):
+        stream.write((",\n" if number else "\n") + json.dumps(record))
+    stream.write("\n]\n")
+
+
+def _write_csv(scored: Scored, stream: TextIO) -> None:
+    stream.write("\ufeff")  # Without it, Excel reads UTF-8 as Windows-1252.
+    # Quoting all text keeps it in one cell where a spreadsheet splits on semicolons.
+    writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
+    versions = [f"{name}_version" for name in _VERSIONS]
+    writer.writerow([*_PLAIN_COLUMNS, "suspect_words", "advisories", "text", *versions])
+    for text, record in scored:
+        cells = [
+            *(record[column] for column in _PLAIN_COLUMNS),
+            "; ".join(map(describe_suspect, record["suspect_words"])),
+            "; ".join(advisory["code"] for advisory in record["advisories"]),
+            text,
+            *(record["versions"][name] for name in _VERSIONS),
+        ]
+        writer.writerow(map(_never_a_formula, cells))
+
+
+def _never_a_formula(cell: object) -> object:
+    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{cell}"
+    return cell
+
+
+def describe_suspect(word: Record) -> str:
+    return f"{word['word']} → {', '.join(word['suggestions'])} ({word['probability']:.0%})"
+
+
+_WRITERS: dict[str, Callable[[Scored, TextIO], None]] = {
+    ".jsonl": write_json_lines,
+    ".ndjson": write_json_lines,
+    ".json": _write_json,
+    ".csv": _write_csv,
+}
+
+
+def write_results(scored: Scored, path: Path) -> None:
+    """The suffix chooses the format. The file appears only once it is whole."""
+    if (writer := _WRITERS.get(path.suffix.lower())) is None:
+        raise InputError(f"Can't tell the format of {path}. End it in .jsonl, .json or .csv.")
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+        writer(scored, stream)
