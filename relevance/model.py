@@ -17,8 +17,9 @@ OPEN_GATE = 2.0
 
 @dataclass(frozen=True)
 class RelevanceSettings:
-    hidden_size: int = 512
-    dropout: float = 0.1
+    hidden_size: int = 384
+    head_size: int = 1_024
+    dropout: float = 0.05
 
 
 class GatedLstm(Network):
@@ -31,7 +32,13 @@ class GatedLstm(Network):
         self.dropout = nn.Dropout(settings.dropout)
         self.lstm = nn.LSTM(word_size, settings.hidden_size, batch_first=True)
         self.attention = nn.Linear(settings.hidden_size, 2)
-        self.to_text_vector = nn.Linear(2 * settings.hidden_size + word_size, picture_size)
+        summary_size = 2 * settings.hidden_size + word_size
+        self.to_text_vector = nn.Linear(summary_size, picture_size)
+        self.head = nn.Sequential(
+            nn.Linear(summary_size, settings.head_size),
+            nn.GELU(),
+            nn.Linear(settings.head_size, picture_size, bias=False),
+        )
         # With the gate open and the map at identity, the score is the teacher's cosine.
         self.gate = nn.Linear(picture_size, picture_size)
         self.map_change = nn.Linear(picture_size, picture_size, bias=False)
@@ -48,8 +55,8 @@ class GatedLstm(Network):
         weights = self.attention(states).masked_fill(~present[..., None], -torch.inf).softmax(1)
         pooled_states = (weights[..., :1] * states).sum(dim=1)
         pooled_words = (weights[..., 1:] * words).sum(dim=1)
-        summary = torch.cat([last, pooled_states, pooled_words], dim=1)
-        return normalize(self.to_text_vector(self.dropout(summary)).float())
+        summary = self.dropout(torch.cat([last, pooled_states, pooled_words], dim=1))
+        return normalize(self.to_text_vector(summary).float() + self.head(summary))
 
     def score(self, texts: Tensor, pictures: Tensor) -> Tensor:
         """u · tanh((z * x) W_x), where z = sigmoid(u W_z + b_z) and W_x = I + a learned change."""

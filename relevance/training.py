@@ -20,7 +20,6 @@ from relevance.model import GatedLstm, RelevanceSettings
 TOKENS_PER_STEP = 2_048
 WORDS_PER_STEP = 32
 UNKNOWN_RATE = 0.01
-PICTURE_ERROR_WEIGHT = 1.0
 PAIRS_PER_STEP, HARD_NEGATIVES = 256, 7
 TEMPERATURE = 0.01
 
@@ -57,7 +56,8 @@ def distil(
     device, word_targets = targets.device, targets[len(sentences) :]
     # An error counts for more in the directions along which pictures differ.
     spread = pictures.T.cov(correction=0)
-    spread /= torch.linalg.matrix_norm(spread).clamp(min=1e-9) ** 2 / spread.trace().clamp(min=1e-9)
+    spread *= spread.trace() / spread.square().sum().clamp(min=1e-12)
+    # Most of every target is their common mean, so the output starts out pointing that way.
     with torch.no_grad():
         model.to_text_vector.bias.copy_(targets[: len(sentences)].mean(dim=0) * 8)
 
@@ -79,7 +79,7 @@ def distil(
                 model.encode(words[:, None] + len(RESERVED)) - word_targets[words],
             ]
         )
-        weighted = errors + PICTURE_ERROR_WEIGHT * errors @ spread
+        weighted = errors + errors @ spread
         return (errors * weighted).sum(dim=1).mean()
 
     gate = {*model.gate.parameters(), *model.map_change.parameters()}
@@ -90,7 +90,7 @@ def distil(
         batches(),
         loss_of,
         steps=training.steps,
-        learning_rate=3e-3,
+        learning_rate=4e-3,
         weight_decay=0.1,
     )
 

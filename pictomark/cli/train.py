@@ -40,7 +40,7 @@ def relevance(
     text: Texts = None,
     sentences: Annotated[
         int, Option(min=1, metavar="N", help="How many sentences the teacher encodes.")
-    ] = 80_000,
+    ] = 130_000,
     vocabulary: Annotated[
         int, Option(min=10, metavar="N", help="How many words the model knows.")
     ] = 30_000,
@@ -66,7 +66,7 @@ def vtc(
     pictures: options.Pictures,
     out: Folder,
     text: Texts = None,
-    steps: Steps = 16_000,
+    steps: Steps = 14_000,
     seed: Seed = 0,
     encoder_dir: options.EncoderDir = None,
     home: options.Home = None,
