@@ -76,9 +76,10 @@ class Calibration(BaseModel):
         return Decision.OFF_TOPIC if relevance < self.off_topic_below else Decision.REVIEW
 
 
-def content_mark(relevance: float, share_of_sentences_flagged: float) -> int:
-    """Relevance on the mark scale, less up to one point for wrong words."""
-    return max(0, round(TOP_MARK * relevance - share_of_sentences_flagged))
+def content_mark(decision: Decision, relevance: float, share_of_sentences_flagged: float) -> int:
+    """Relevance on the mark scale, less up to a point for wrong words. Doubt is never a zero."""
+    lowest = 0 if decision is Decision.OFF_TOPIC else 1
+    return max(lowest, round(TOP_MARK * relevance - share_of_sentences_flagged))
 
 
 def logistic(logit: float) -> float:

@@ -47,7 +47,11 @@ def score_set(model: Model, encoder: Siglip, path: Path, responses: list[Respons
     scores = model.score_matrix([each.text for each in responses], vectors).cpu().numpy()
     words = model.suspects(batch, pairs, vectors, threshold=0)
     suspicion = [
-        max(word.probability for number in passage for word in words[number, row])
+        max(
+            word.among(len(passage)).probability
+            for number in passage
+            for word in words[number, row]
+        )
         for passage, row in pairs
     ]
     own, other = own_and_other(scores, np.array([row for _, row in pairs]))

@@ -122,21 +122,29 @@ class Scorer:
                 )
                 continue
             passage = batch.passages[text]
-            sentences, words, flagged = [], [], 0
-            for sentence, number in zip(batch.sentences[text], passage, strict=True):
-                relevance = calibration.relevance(scores[(number,), row])
-                sentences.append(SentenceScore(sentence.start, sentence.end, relevance))
-                if found := suspects.get((number, row)):
-                    flagged += any(each.probability >= calibration.word_threshold for each in found)
-                    words += [
-                        _suspect_word(text, sentence, each)
-                        for each in found
-                        if each.probability >= self.word_threshold
-                    ]
+            sentences = [
+                SentenceScore(each.start, each.end, calibration.relevance(scores[(number,), row]))
+                for each, number in zip(batch.sentences[text], passage, strict=True)
+            ]
+            found = [suspects.get((number, row), []) for number in passage]
+            words, flagged_share = self._suspect_words(text, batch.sentences[text], found)
             relevance = calibration.relevance(scores[passage, row])
             decision = calibration.decision(relevance)
-            mark = content_mark(relevance, flagged / len(passage))
+            mark = content_mark(decision, relevance, flagged_share)
             yield Result(*ids, decision, relevance, mark, sentences, words, [], versions[row])
+
+    def _suspect_words(
+        self, text: str, sentences: list[Sentence], found: list[list[Suspect]]
+    ) -> tuple[list[SuspectWord], float]:
+        """The words to list, and the share of sentences in which the calibration flags one."""
+        words, flagged = [], set()
+        for sentence, suspects in zip(sentences, found, strict=True):
+            for suspect in (each.among(len(sentences)) for each in suspects):
+                if suspect.probability >= self.word_threshold:
+                    words.append(_suspect_word(text, sentence, suspect))
+                if suspect.probability >= self.calibration.word_threshold:
+                    flagged.add(sentence.start)
+        return words, len(flagged) / len(sentences)
 
 
 def _suspect_word(text: str, sentence: Sentence, suspect: Suspect) -> SuspectWord:

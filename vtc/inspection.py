@@ -21,6 +21,14 @@ class Suspect(NamedTuple):
     probability: float
     suggestions: list[str]
 
+    def among(self, sentences: int) -> "Suspect":
+        """The detector expects a wrong word per sentence; spread that prior over a whole response.
+
+        Otherwise every sentence of an honest essay would be a fresh chance of a false flag.
+        """
+        chance = self.probability
+        return self._replace(probability=chance / (chance + sentences * (1 - chance)))
+
 
 class Inspection(NamedTuple):
     """A sentence and the pictures, by row, that it was written for."""
@@ -49,7 +57,8 @@ def find_suspects(
             for row, number in enumerate(numbers)
             for picture in inspections[number].pictures
         ]
-        for chunk in torch.tensor(pairs, device=device).split(len(numbers)):
+        for start in range(0, len(pairs), len(numbers)):
+            chunk = torch.tensor(pairs[start : start + len(numbers)], device=device)
             rows, owners = chunk.T
             paired = Reading(*(tensor[rows] for tensor in reading))
             chances = model.detect(paired, seen[owners]).softmax(dim=1)[:, 1:] * listed[rows]

@@ -140,8 +140,8 @@ class VtcNetwork(Network):
 
     def _likeness_in_context(self, ids: Tensor, seen: Tensor) -> Tensor:
         """Each word's likenesses, beside the sentence's mean and best, and its length."""
-        likeness = self.word_vectors[ids] @ self._probes(seen).mT
         absent = (ids == PADDING)[..., None]
+        likeness = (self.word_vectors[ids] @ self._probes(seen).mT).masked_fill(absent, 0)
         lengths = (~absent).sum(dim=1, keepdim=True)
         mean = likeness.sum(dim=1, keepdim=True) / lengths
         best = likeness.masked_fill(absent, -torch.inf).amax(dim=1, keepdim=True)
