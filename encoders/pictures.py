@@ -47,7 +47,7 @@ class Picture:
             if image.width * image.height > MAX_PIXELS:
                 raise InputError(too_large)
             image = ImageOps.exif_transpose(image)
-        except Image.DecompressionBombError as error:
+        except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
             raise InputError(too_large) from error
         except (OSError, SyntaxError, ValueError) as error:
             raise InputError(

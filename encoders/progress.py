@@ -18,7 +18,7 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
         console=stderr,
         transient=True,
         redirect_stdout=False,
-        disable=not stderr.is_terminal,
+        disable=not (total and stderr.is_terminal),
     ) as bar:
         task = bar.add_task(label, total=total)
         yield lambda steps: bar.advance(task, steps)

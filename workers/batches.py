@@ -6,17 +6,14 @@ from dataclasses import replace
 from encoders.errors import ModelError, ServiceError
 from scoring.results import Response, Result
 from scoring.scorer import Scorer
-from workers.jobs import Claim, Job
+from workers.jobs import Claim
 
 log = logging.getLogger("pictomark.worker")
 
 
 def score_claim(scorer: Scorer, claim: Claim) -> dict[int, Result | str]:
     """Each job's result, or the reason why it has none."""
-    return _score_or_halve(scorer, claim, claim.jobs)
-
-
-def _score_or_halve(scorer: Scorer, claim: Claim, jobs: list[Job]) -> dict[int, Result | str]:
+    jobs = claim.jobs
     # Two exams may use one prompt_id for different pictures, so the digest stands in for it.
     responses = [
         Response(job.response.response_id, job.picture_digest, job.response.text) for job in jobs
@@ -36,5 +33,6 @@ def _score_or_halve(scorer: Scorer, claim: Claim, jobs: list[Job]) -> dict[int, 
     if len(jobs) == 1:
         log.error("Set aside stored response %d: %s", jobs[0].id, reason)
         return {jobs[0].id: reason}
-    first, second = jobs[: len(jobs) // 2], jobs[len(jobs) // 2 :]
-    return _score_or_halve(scorer, claim, first) | _score_or_halve(scorer, claim, second)
+    middle = len(jobs) // 2
+    first, second = replace(claim, jobs=jobs[:middle]), replace(claim, jobs=jobs[middle:])
+    return score_claim(scorer, first) | score_claim(scorer, second)

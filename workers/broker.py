@@ -34,7 +34,7 @@ def celery_app(settings: QueueSettings) -> Celery:
     if url := settings.broker_url:
         options = {"socket_timeout": 10, "socket_connect_timeout": 3, "socket_keepalive": True}
     else:
-        url, folder = "filesystem://", str(settings.private_folder("broker"))
+        url, folder = "filesystem://localhost", str(settings.private_folder("broker"))
         options = dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), folder)
         options["polling_interval"] = 0.02
         app.conf.broker_transport = f"{__name__}:FolderTransport"

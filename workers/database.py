@@ -29,6 +29,8 @@ class Database:
                 "PICTOMARK_DATABASE_URL should be an SQLAlchemy URL, like sqlite:///exams.sqlite."
             ) from None
         if self.engine.name == "sqlite":
+            if self.engine.url.database in (None, "", ":memory:"):
+                raise ServiceError("A database in memory would lose every response. Name a file.")
             event.listen(self.engine, "connect", _configure_sqlite)
         # A worker and a submission often meet a new database at the same moment.
         with FileLock(folder / "migration.lock"):

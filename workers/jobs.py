@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
 
 from encoders.pictures import Picture
 from scoring.results import Response, Result
@@ -33,6 +33,7 @@ class JobQueue:
     def __init__(self, database: Database, lease_seconds: float) -> None:
         self._database = database
         self._lease_seconds = lease_seconds
+        self._last_pictures: dict[str, Picture] = {}
 
     def has_work(self) -> bool:
         with self._database.transaction() as connection:
@@ -61,12 +62,10 @@ class JobQueue:
                 Job(id_, Response(*fields), digest)
                 for id_, digest, *fields in connection.execute(held)
             ]
-            needed = tables.pictures.c.digest.in_({job.picture_digest for job in claimed})
-            pictures = {
-                digest: Picture(content)
-                for digest, content in connection.execute(select(tables.pictures).where(needed))
-            }
-        return Claim(lease, claimed, pictures) if claimed else None
+            if not claimed:
+                return None
+            pictures = self._pictures(connection, {job.picture_digest for job in claimed})
+        return Claim(lease, claimed, pictures)
 
     def renew(self, lease: str) -> None:
         with self._database.transaction() as connection:
@@ -91,6 +90,14 @@ class JobQueue:
             if rows:
                 connection.execute(insert(tables.results), rows)
         return len(rows)
+
+    def _pictures(self, connection: Connection, digests: set[str]) -> dict[str, Picture]:
+        """Successive batches share their pictures, which can weigh megabytes each."""
+        known = self._last_pictures
+        new = select(tables.pictures).where(tables.pictures.c.digest.in_(digests - known.keys()))
+        known.update((digest, Picture(content)) for digest, content in connection.execute(new))
+        self._last_pictures = {digest: known[digest] for digest in digests}
+        return dict(self._last_pictures)
 
     def _lease_end(self) -> float:
         return time.time() + self._lease_seconds

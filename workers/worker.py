@@ -48,7 +48,8 @@ class Worker:
             celery.start()
         finally:
             stopped.set()
-        return int(celery.exitcode or 0)
+        # Celery counts Ctrl-C as a failure.
+        return 0 if state.should_stop is not None else int(celery.exitcode or 0)
 
     def _score_waiting(self) -> None:
         try:

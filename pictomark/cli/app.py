@@ -1,7 +1,9 @@
 """The `pictomark` command."""
 
+import io
 import logging
 import sys
+import warnings
 from importlib.metadata import version
 from typing import Annotated
 
@@ -40,10 +42,17 @@ class _AboveProgressBars(logging.Handler):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A table may hold what the terminal can't show.
     logging.basicConfig(
         format="%(asctime)s %(levelname)s %(message)s", handlers=[_AboveProgressBars()]
     )
     logging.getLogger("pictomark").setLevel(logging.INFO)
+    # These two only announce what our own error then explains.
+    logging.getLogger("bs4").setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", "Image size .* exceeds limit")
+    # In a container, Celery would recommend an option of its own command line, which ours lacks.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     try:
         app(prog_name="pictomark")
     except PictomarkError as error:

@@ -34,10 +34,11 @@ def demo(encoder_dir: options.EncoderDir = None) -> None:
         settings = QueueSettings.model_construct(home=Path(home))
         clean = {key: value for key, value in os.environ.items() if "PICTOMARK_" not in key.upper()}
         submit_file(settings, RESPONSES, PICTURES, EXAM)
-        command = [sys.executable, "-m", "pictomark", "worker", "--home", home]
+        # -P keeps a folder such as ./workers from shadowing our package of that name.
+        command = [sys.executable, "-P", "-m", "pictomark", "worker", "--home", home]
         command += ["--encoder-dir", str(weights.parent)]
         with (
-            subprocess.Popen(command, env=clean) as worker,
+            subprocess.Popen(command, env=clean, stdout=subprocess.DEVNULL) as worker,
             closing(Database(settings)) as database,
         ):
 
