@@ -1,0 +1,130 @@
+"""Responses per second: ours (relevance and words) beside SigLIP 2 (relevance only)."""
+
+import csv
+import os
+import platform
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean, median
+from tempfile import TemporaryDirectory
+
+import torch
+
+from benchmarks.sets import ON_TOPIC, data_folder
+from encoders.siglip import Siglip
+from encoders.text import split_sentences, words_of
+from pictomark.formats.picture_folder import read_pictures
+from pictomark.formats.responses import read_responses
+from scoring.results import Response
+from scoring.scorer import Scorer
+from scoring.settings import ScoringSettings
+
+RUNS = 5
+PICTOMARK = [sys.executable, "-m", "pictomark"]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def without_repeats(responses: list[Response]) -> list[Response]:
+    """No sentence appears twice, even in another letter case, so that we gain nothing from it."""
+    seen: set[tuple[str, ...]] = set()
+    kept = []
+    for response in responses:
+        sentences = {sentence.words for sentence in split_sentences(response.text)}
+        if sentences and not sentences & seen:
+            seen |= sentences
+            kept.append(response)
+    return kept
+
+
+def our_rate(responses: list[Response], folder: Path) -> float:
+    """Each run has a new scorer, so that only the pictures' vectors are cached."""
+    pictures = read_pictures(folder, responses)
+    scorers = (Scorer.load() for _ in range(RUNS))
+    runs = [seconds(partial(list, each.score_responses(responses, pictures))) for each in scorers]
+    return len(responses) / median(runs)
+
+
+def peer_rate(peer: Siglip, responses: list[Response]) -> float:
+    """At its best batch size. Its cost doesn't depend on the text, so a sample serves."""
+    sizes = (256, 1024) if peer.device.type == "cuda" else (8, 16, 32, 64)
+    texts = [each.text for each in random.Random(0).choices(responses, k=2 * max(sizes))]
+    peer.encode_texts(texts[: sizes[0]])
+
+    def encode(size: int) -> None:
+        for start in range(0, len(texts), size):
+            peer.encode_texts(texts[start : start + size])
+
+    return len(texts) / min(seconds(partial(encode, size)) for size in sizes)
+
+
+def time_commands(responses: list[Response], pictures: Path) -> tuple[float, float]:
+    """Seconds for `score`, and for `submit --wait` and `results` with a worker already running."""
+    with TemporaryDirectory() as folder:
+        home, file = Path(folder), f"{folder}/responses.csv"
+        (home / "cache").symlink_to(ScoringSettings.resolve().cache_folder)
+        with Path(file).open("w", encoding="utf-8", newline="") as stream:
+            rows = [(each.response_id, each.prompt_id, each.text) for each in responses]
+            csv.writer(stream).writerows([("response_id", "prompt_id", "text"), *rows])
+        env = os.environ | {"PICTOMARK_HOME": folder, "PICTOMARK_DATABASE_URL": ""}
+
+        def run(*arguments: str) -> float:
+            command = [*PICTOMARK, *arguments]
+            return seconds(
+                lambda: subprocess.run(command, env=env, check=True, capture_output=True)
+            )
+
+        direct = run("score", file, "--pictures", str(pictures))
+        with subprocess.Popen(
+            [*PICTOMARK, "worker"], env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        ) as worker:
+            assert worker.stderr is not None
+            try:
+                next(line for line in worker.stderr if b"Worker ready" in line)
+                queued = run("submit", file, "--pictures", str(pictures), "--exam", "x", "--wait")
+                return direct, queued + run("results", "--exam", "x")
+            finally:
+                worker.terminate()
+
+
+def main() -> None:
+    data, encoder = data_folder(__doc__), Scorer.load().encoder
+    peer = replace(encoder, dtype=torch.bfloat16)
+    device = torch.cuda.get_device_name() if peer.device.type == "cuda" else platform.machine()
+    print(f"{device}, {torch.get_num_threads()} threads, torch {torch.__version__}\n")
+    print("| distinct texts | responses | words each | ours | peer | ratio |")
+    for name, (file, where) in ON_TOPIC.items():
+        responses = without_repeats(read_responses(data / file, {} if name == "SAILS" else where))
+        ours = our_rate(responses, (data / file).parent / "pictures")
+        theirs = peer_rate(peer, responses)
+        words = fmean(len(words_of(response.text)) for response in responses)
+        cells = (
+            f"{len(responses):,} | {words:.1f} | {ours:,.0f} | {theirs:.0f} | {ours / theirs:.0f}"
+        )
+        print(f"| {name} | {cells} |", flush=True)
+
+    # Captions stand in for a large exam. They are set against SAILS's 20 pictures, as in an exam.
+    sails = read_responses(data / "sails/responses.csv")
+    captions = without_repeats(read_responses(data / "flickr8k/captions.csv"))
+    large = [
+        replace(caption, prompt_id=sails[number % len(sails)].prompt_id)
+        for number, caption in enumerate(captions)
+    ]
+    print("\n| file | `score`, seconds | `submit --wait` and `results`, seconds |")
+    for name, responses in (("answers", sails[:10]), ("answers", sails), ("captions", large)):
+        direct, queued = time_commands(responses, data / "sails/pictures")
+        print(f"| {len(responses):,} {name} | {direct:.1f} | {queued:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
