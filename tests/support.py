@@ -1,0 +1,61 @@
+import csv
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+
+from pictomark.demo import PICTURES
+
+CAT, COFFEE = PICTURES / "cat.jpg", PICTURES / "coffee.jpg"
+COMMAND = [sys.executable, "-m", "pictomark"]
+
+
+def unavailable(reason):
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def eventually(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return outcome
+
+
+def pictomark(*arguments, status=0):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, check=False
+    )
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def records(json_lines):
+    return [json.loads(line) for line in json_lines.splitlines()]
+
+
+def write_csv(path, rows, header=("response_id", "prompt_id", "text")):
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows([header, *rows])
+    return path
+
+
+def nearly(value):
+    """Equal to the same structure, up to the rounding of float32 sums."""
+    if isinstance(value, dict):
+        return {key: nearly(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [nearly(item) for item in value]
+    return pytest.approx(value, abs=2e-5) if isinstance(value, float) else value

@@ -1,0 +1,66 @@
+import json
+
+import numpy as np
+import pytest
+
+from calibration.calibration import Calibration, Decision, content_mark
+from calibration.fitting import (
+    FLAGGED_WORD_SHARE,
+    OFF_TOPIC_SHARE,
+    REVIEW_SHARE,
+    ScoredSet,
+    fit_calibration,
+)
+from calibration.measures import missed_at, own_and_other, pairwise_accuracy
+from encoders.errors import InputError, ModelError
+
+
+def scored_set(own_mean, size=4000):
+    rng = np.random.default_rng(0)
+    own, other = rng.normal(own_mean, 0.03, size), rng.normal(0, 0.03, (size, 3))
+    return ScoredSet("set", own, other, rng.random(size))
+
+
+def test_measures_on_a_worked_example():
+    scores = np.array([[0.9, 0.1, 0.6], [0.7, 0.5, 0.2]])
+    own, other = own_and_other(scores, np.array([0, 1]))
+    assert (own.tolist(), other.tolist()) == ([0.9, 0.5], [[0.1, 0.6], [0.7, 0.2]])
+    assert pairwise_accuracy(own, other) == 3 / 4
+    assert missed_at(own, other, 0) == 2 / 4
+
+
+def test_the_probability_is_even_midway_between_the_classes():
+    assert fit_calibration([scored_set(0.1)], "m").relevance(0.05) == pytest.approx(0.5, abs=0.03)
+
+
+def test_thresholds_protect_the_set_that_fares_worst():
+    hardest = scored_set(0.08)
+    calibration = fit_calibration([scored_set(0.15), hardest], "m")
+    decisions = [calibration.decision(calibration.relevance(score)) for score in hardest.own]
+    assert 0 < decisions.count("off_topic") <= OFF_TOPIC_SHARE * len(decisions)
+    assert decisions.count("on_topic") / len(decisions) == pytest.approx(1 - REVIEW_SHARE, abs=1e-3)
+    assert calibration.word_threshold == pytest.approx(1 - FLAGGED_WORD_SHARE, abs=0.01)
+
+
+def test_too_few_answers_are_refused():
+    with pytest.raises(InputError, match="needs 400 answers"):
+        fit_calibration([scored_set(0.1, size=50)], "m")
+
+
+@pytest.mark.parametrize(
+    "change", [{"format": 2}, {"off_topic_below": 1}, {"review_belw": 0.5}, {"slope": -1}]
+)
+def test_a_doubtful_calibration_file_is_refused(scorer, tmp_path, change):
+    path = tmp_path / "calibration.json"
+    path.write_text(json.dumps(scorer.calibration.model_dump() | change))
+    with pytest.raises(ModelError, match=next(iter(change))):
+        Calibration.load(path)
+
+
+def test_wrong_words_cost_at_most_one_point():
+    assert [content_mark(Decision.ON_TOPIC, 0.99, share) for share in (0, 0.2, 1)] == [5, 5, 4]
+
+
+def test_only_an_off_topic_response_gets_zero():
+    assert content_mark(Decision.REVIEW, 0.04, 1) == 1
+    assert content_mark(Decision.OFF_TOPIC, 0.01, 1) == 0

@@ -1,0 +1,125 @@
+import codecs
+import csv
+import json
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from encoders.errors import InputError
+from pictomark import Response
+from pictomark.formats.picture_folder import read_pictures
+from pictomark.formats.responses import read_responses
+from pictomark.formats.result_files import write_results
+from tests.support import CAT, COFFEE, write_csv
+
+CLEAN = 'response_id,prompt_id,text\n007,park,NA\n2,park,"It\u2019s a café, ""open""."\n3,park,\n'
+EXPECTED = [
+    Response("007", "park", "NA"),
+    Response("2", "park", 'It\u2019s a café, "open".'),
+    Response("3", "park", ""),
+]
+
+
+def separated(separator):
+    return CLEAN.replace(",", separator).replace(f"café{separator}", "café,")
+
+
+SAVED = {
+    "clean": CLEAN.encode(),
+    "bom": codecs.BOM_UTF8 + CLEAN.encode(),
+    "utf-16 tabs": separated("\t").encode("utf-16"),
+    "windows": separated(";").replace("\n", "\r\n").encode("cp1252"),
+    "old mac": CLEAN.replace("\n", "\r").encode(),
+    "spaces": separated(", ").encode(),
+    "title": f'Exam "B, spring\n\nsep=,\n{CLEAN}'.encode(),
+    "empty rows": CLEAN.replace("\n", "\n\n,,\n").encode(),
+    "empty columns": CLEAN.replace("\n", ",,\n").encode(),
+    "other case": CLEAN.replace("response_id,prompt_id,text", "Response ID,promptId,TEXT").encode(),
+    "short row": CLEAN.replace("3,park,", "3,park").encode(),
+    "header again": CLEAN.replace("2,park", "response_id,prompt_id,text\n2,park").encode(),
+}
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "responses.csv"
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_file_reads_the_same_however_it_was_saved(path, way):
+    path.write_bytes(SAVED[way])
+    assert read_responses(path) == EXPECTED
+
+
+@given(st.lists(st.text(), min_size=1, max_size=5))
+def test_text_comes_back_exactly(path, texts):
+    write_csv(path, [(number, "park", text) for number, text in enumerate(texts)])
+    assert [response.text for response in read_responses(path)] == texts
+
+
+HEADER = "response_id,prompt_id,text"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        (HEADER, "no responses"),
+        ("response_id,prompt_id,answer\n1,p,a", "no column named 'text'.*'answer'"),
+        ("\0\1\2", "no column named"),
+        (f"{HEADER},Text\n1,p,a,b", "more than one column named 'text'"),
+        (f"{HEADER}\n1,p,a\n2,p,a dog, running", "line 3: there are more cells"),
+        (f"{HEADER},,\n1,p,a dog, running,", "line 2: there are more cells"),
+        (f'{HEADER}\n1,p,"a\n2,p,b', "line 2: a quotation mark"),
+        (f'Title\n{HEADER}\n1,p,"a\nb"\n,p,c', "line 5: the response_id is empty"),
+        (f"{HEADER}\n1,p,a\n1,p,b", "'1' more than once"),
+    ],
+)
+def test_an_ambiguous_file_gets_a_message_that_names_the_cause(path, content, message):
+    path.write_text(content)
+    with pytest.raises(InputError, match=message):
+        read_responses(path)
+
+
+def test_pictures_are_found_whatever_their_case(tmp_path):
+    shutil.copy(CAT, tmp_path / "Park.JPG")
+    (tmp_path / "park.txt").touch()
+    assert read_pictures(tmp_path, EXPECTED)["park"].content == CAT.read_bytes()
+
+
+def test_two_pictures_for_one_prompt_are_refused(tmp_path):
+    shutil.copy(CAT, tmp_path / "park.jpg")
+    shutil.copy(COFFEE, tmp_path / "park.jpeg")
+    with pytest.raises(InputError, match=r"'park\.jpeg', 'park\.jpg'"):
+        read_pictures(tmp_path, EXPECTED)
+
+
+def test_no_cell_of_a_csv_is_a_formula(scorer, tmp_path):
+    text = ' =HYPERLINK("a cat")'
+    [result] = scorer.score_responses([Response("@1", "-p", text)], {"-p": CAT})
+    write_results([(text, result.to_dict())], tmp_path / "out.csv")
+    [row] = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert (row["response_id"], row["prompt_id"], row["text"]) == ("'@1", "'-p", f"'{text}")
+    assert float(row["relevance"]) == result.relevance
+
+
+def test_a_failure_leaves_the_earlier_results_whole(tmp_path):
+    def failing():
+        yield "", {"n": 3}
+        raise InputError("stopped")
+
+    out = tmp_path / "out" / "results.json"
+    write_results([("", {"n": 1}), ("", {"n": 2})], out)
+    with pytest.raises(InputError, match="stopped"):
+        write_results(failing(), out)
+    assert json.loads(out.read_text()) == [{"n": 1}, {"n": 2}]
+    assert list(out.parent.iterdir()) == [out]
+
+
+def test_a_private_result_file_stays_private(tmp_path):
+    out = tmp_path / "results.jsonl"
+    out.touch(mode=0o600)
+    write_results([("", {"n": 1})], out)
+    assert (out.read_text(), out.stat().st_mode & 0o777) == ('{"n": 1}\n', 0o600)

@@ -1,0 +1,172 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from encoders.text import words_of
+from pictomark import InputError, ModelError, Response, Scorer
+from scoring.results import MAX_TEXT_LENGTH
+from tests.support import CAT, COFFEE, nearly
+
+ABOUT_THE_CAT = "A cat is looking at the camera."
+ABOUT_A_TRIP = "Last summer we travelled to the mountains by train."
+PICTURES = {"cat": CAT, "coffee": COFFEE}
+WORDS = ["a", "The", "cat", "dog", "cup", "is", "sitting", "red", "tabel", "qzx", ".", "😀", "\n"]
+texts = st.lists(st.sampled_from(WORDS), max_size=70).map(" ".join)
+
+
+def test_the_picture_decides(scorer):
+    answers = [ABOUT_THE_CAT, "A cup of coffee is on the table.", ABOUT_A_TRIP]
+    decisions = {
+        name: [result.decision for result in scorer.score(path, answers)]
+        for name, path in PICTURES.items()
+    }
+    assert decisions == {
+        "cat": ["on_topic", "off_topic", "off_topic"],
+        "coffee": ["off_topic", "on_topic", "off_topic"],
+    }
+
+
+def test_a_result_has_the_documented_form(scorer):
+    [result] = scorer.score(CAT, [ABOUT_THE_CAT])
+    record = json.loads(json.dumps(result.to_dict()))
+    assert list(record.pop("versions")) == ["model", "calibration", "picture"]
+    assert record == {
+        "response_id": "1",
+        "prompt_id": "cat",
+        "decision": "on_topic",
+        "relevance": result.relevance,
+        "mark": 5,
+        "sentences": [{"start": 0, "end": 31, "relevance": result.relevance}],
+        "suspect_words": [],
+        "advisories": [],
+    }
+
+
+@pytest.mark.parametrize(("wrong", "right"), [("dog", "cat"), ("Dog", "Cat"), ("DOG", "CAT")])
+def test_a_wrong_word_is_placed_and_corrected_in_its_case(scorer, wrong, right):
+    text = f"😀 It has green eyes.\r\nA {wrong} is looking at the camera."
+    [word] = scorer.score(CAT, [text])[0].suspect_words
+    assert (text[word.start : word.end], word.word, word.suggestions[0]) == (wrong, wrong, right)
+
+
+def test_a_longer_response_needs_stronger_evidence_for_a_flag(every_word_scorer):
+    sentence = "A dog is looking at the camera. "
+    results = every_word_scorer.score(CAT, [sentence, sentence * 4])
+    alone, among_four = (result.suspect_words[1].probability for result in results)
+    assert among_four / (1 - among_four) == pytest.approx(alone / (1 - alone) / 4)
+
+
+def test_a_threshold_of_zero_lists_every_word_and_leaves_the_mark(scorer, every_word_scorer):
+    text = "A catt isn't lookking at Xqzw. It's green."
+    [listed], [usual] = every_word_scorer.score(CAT, [text]), scorer.score(CAT, [text])
+    assert [word.word.lower() for word in listed.suspect_words] == words_of(text)
+    assert listed.mark == usual.mark
+    never_suspected = [word.word for word in listed.suspect_words if word.probability == 0]
+    assert never_suspected == ["catt", "lookking", "Xqzw"]
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [("", "blank"), (" \n", "blank"), ("?! \ud83d", "blank"), ("猫在看镜头。", "not_english")],
+    ids=ascii,
+)
+def test_what_cant_be_read_is_unscorable_not_zero(scorer, text, code):
+    [result] = scorer.score(CAT, [text])
+    assert (result.decision, result.relevance, result.mark) == ("unscorable", None, None)
+    assert [advisory.code for advisory in result.advisories] == [code]
+
+
+def test_a_long_text_is_read_to_its_end(scorer):
+    [result] = scorer.score(CAT, [f"{ABOUT_A_TRIP} " * 500 + ABOUT_THE_CAT])
+    assert len(result.sentences) == 501
+    assert result.sentences[-1].relevance > 0.9
+    assert result.decision == "off_topic"
+
+
+@given(st.lists(st.tuples(st.sampled_from(list(PICTURES)), texts), min_size=1, max_size=6))
+def test_a_result_never_depends_on_its_batch(scorer, answers):
+    responses = [Response(str(number), *answer) for number, answer in enumerate(answers)]
+    together = [result.to_dict() for result in scorer.score_responses(responses, PICTURES)]
+    alone = [next(scorer.score_responses([each], PICTURES)).to_dict() for each in responses]
+    assert together == nearly(alone)
+
+
+@given(st.text())
+def test_any_text_gets_a_result_that_indexes_it(every_word_scorer, text):
+    [result] = every_word_scorer.score(CAT, [text])
+    assert (result.relevance is None) == (result.decision == "unscorable")
+    assert all(text[word.start : word.end] == word.word for word in result.suspect_words)
+    json.dumps(result.to_dict(), allow_nan=False)
+
+
+def test_each_distinct_sentence_is_encoded_once_across_prompts():
+    scorer, rows = Scorer.load(), []
+    for lstm in (scorer.model.relevance.lstm, scorer.model.vtc.left):
+        lstm.register_forward_hook(lambda _lstm, inputs, _output: rows.append(len(inputs[0])))
+    answers = ["A cat sits.", "a CAT sits", "A cup is red. A cat sits!"]
+    responses = [Response("", prompt, text) for prompt in PICTURES for text in answers]
+    assert len(list(scorer.score_responses(responses, PICTURES))) == 6
+    assert rows == [2, 2]
+
+
+def test_no_responses_give_no_results(scorer):
+    assert scorer.score(CAT, []) == list(scorer.score_responses([], {})) == []
+
+
+@pytest.mark.parametrize(
+    ("picture", "given_texts", "message"),
+    [
+        (CAT, "A cat.", "as a list"),
+        (CAT, [None], "NoneType"),
+        (CAT, ["a" * (MAX_TEXT_LENGTH + 1)], "the limit is"),
+        ("nowhere.jpg", ["A cat."], "nowhere.jpg"),
+    ],
+)
+def test_bad_arguments_are_explained(scorer, picture, given_texts, message):
+    with pytest.raises(InputError, match=message):
+        scorer.score(picture, given_texts)
+
+
+def test_a_calibration_sets_the_decisions_and_is_tied_to_its_model(scorer, tmp_path):
+    path, shipped = tmp_path / "strict.json", scorer.calibration.model_dump()
+    path.write_text(json.dumps(shipped | {"review_below": 1}))
+    [result] = Scorer.load(calibration=path).score(CAT, [ABOUT_THE_CAT])
+    assert result.decision == "review"
+    assert result.versions.calibration != scorer.calibration.version
+    path.write_text(json.dumps(shipped | {"model": "another"}))
+    with pytest.raises(ModelError, match="was made for model another"):
+        Scorer.load(calibration=path)
+
+
+def test_scoring_a_known_picture_imports_no_service_or_tower(scorer):
+    scorer.score(CAT, [ABOUT_THE_CAT])
+    program = f"""import sys, pictomark
+pictomark.Scorer.load().score({str(CAT)!r}, ["A cat."])
+print(sys.modules.keys() & {{"celery", "sqlalchemy", "fastapi", "timm", "open_clip"}})"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_cuda_agrees_with_the_cpu():
+    from scoring.model import Model
+    from scoring.settings import SHIPPED_MODEL
+    from scoring.text_batch import TextBatch
+
+    torch.manual_seed(0)
+    pictures = torch.nn.functional.normalize(torch.randn(2, 768))
+    findings = []
+    for device in map(torch.device, ("cpu", "cuda")):
+        model = Model(SHIPPED_MODEL, device)
+        batch = TextBatch([ABOUT_THE_CAT, f"{ABOUT_A_TRIP} It was fun."], model.lexicon)
+        pairs = [(passage, row) for passage in batch.passages.values() for row in (0, 1)]
+        suspects = model.suspects(batch, pairs, pictures.to(device), threshold=0)
+        findings.append(
+            [*model.scores(batch, pairs, pictures.to(device)).values()]
+            + [word.probability for pair in sorted(suspects) for word in suspects[pair]]
+        )
+    assert findings[1] == pytest.approx(findings[0], abs=2e-3)
