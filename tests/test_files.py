@@ -74,6 +74,9 @@ HEADER = "response_id,prompt_id,text"
         (f"{HEADER},,\n1,p,a dog, running,", "line 2: there are more cells"),
         (f'{HEADER}\n1,p,"a\n2,p,b', "line 2: a quotation mark"),
         (f'Title\n{HEADER}\n1,p,"a\nb"\n,p,c', "line 5: the response_id is empty"),
+        (f"{HEADER},question\n1,p,Well, a cat\n2,p,b", "line 2: there are more cells"),
+        (f'{HEADER}\nr1,p,"a\nr2,p,b\nr3,p,12"', "'r1' seems to hold other rows"),
+        ("id,prompt,answer\n1,p,a", "Its columns are 'id', 'prompt', 'answer'"),
         (f"{HEADER}\n1,p,a\n1,p,b", "'1' more than once"),
     ],
 )
@@ -123,3 +126,12 @@ def test_a_private_result_file_stays_private(tmp_path):
     out.touch(mode=0o600)
     write_results([("", {"n": 1})], out)
     assert (out.read_text(), out.stat().st_mode & 0o777) == ('{"n": 1}\n', 0o600)
+
+
+def test_results_replace_earlier_results_but_never_responses(path, tmp_path):
+    for _ in range(2):
+        write_results([], tmp_path / "results.csv")
+    path.write_bytes(SAVED["clean"])
+    with pytest.raises(InputError, match="other than results"):
+        write_results([], path)
+    assert read_responses(path) == EXPECTED

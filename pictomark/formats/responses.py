@@ -1,5 +1,6 @@
 """Reading a file of responses."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +10,8 @@ from pictomark.formats.table import read_table
 from scoring.results import Response
 
 IDS = ("response_id", "prompt_id")
+# A new line that opens with an id (it has a digit) and a second cell, which is captured.
+_ROW_START = re.compile(r"[\r\n](?=[^\s,;|]*\d)[^\s,;|]+[,;\t|] ?([^\r\n,;\t|]+)[,;\t|]")
 
 
 def read_responses(path: Path, where: Mapping[str, str] | None = None) -> list[Response]:
@@ -33,4 +36,16 @@ def read_responses(path: Path, where: Mapping[str, str] | None = None) -> list[R
             f"{path} uses the response_id {name_a_few(repeated)} more than once. "
             "Give each row its own."
         )
+    _require_no_swallowed_rows(path, responses)
     return responses
+
+
+def _require_no_swallowed_rows(path: Path, responses: list[Response]) -> None:
+    """Two stray quotation marks make valid CSV, with the rows between them inside one cell."""
+    prompts = {response.prompt_id for response in responses}
+    for response in responses:
+        if prompts.intersection(_ROW_START.findall(response.text)):
+            raise InputError(
+                f"{path}: the text of {response.response_id!r} seems to hold other rows. Close its "
+                "quotation mark or, if the learner wrote those lines, start each with a space."
+            )

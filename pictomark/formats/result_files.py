@@ -67,4 +67,14 @@ def write_results(scored: Scored, path: Path) -> None:
     if (writer := _WRITERS.get(path.suffix.lower())) is None:
         raise InputError(f"Can't tell the format of {path}. End it in .jsonl, .json or .csv.")
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+        if writer is _write_csv and path.exists():
+            _require_results_only(path)
         writer(scored, stream)
+
+
+def _require_results_only(path: Path) -> None:
+    """Responses are CSV too, and a slip of the name must not cost the user theirs."""
+    with path.open("rb") as existing:
+        header = existing.readline()
+    if header and b"suspect_words" not in header:
+        raise InputError(f"{path} holds something other than results. Name another file.")

@@ -48,16 +48,21 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
         titles = next(reader)
         columns = _locate(path, titles, [*required, *optional])
         width = max(at for at, title in enumerate(titles, start=1) if title.strip())
+        after_text = columns.get("text", width) + 1
         line = header.lines_above + reader.line_num + 1
+        short_rows, spilt_at = False, None
         for cells in reader:
             if "".join(cells[len(titles) :]).strip() or (
                 "".join(cells[width:]).strip() and width - 1 in columns.values()
             ):
-                raise InputError(
-                    f"{path}, line {line}: there are more cells than column titles. Put quotation "
-                    f"marks around text that holds {header.separator!r}, or add the missing title."
-                )
+                raise _split_text(path, line, header.separator)
             if cells != titles and "".join(cells).strip():
+                # Where rows leave off their last cells, split text can fill one unnoticed.
+                short_rows |= len(cells) < width
+                if after_text < len(cells) and cells[after_text].startswith(" "):
+                    spilt_at = spilt_at or line
+                if short_rows and spilt_at:
+                    raise _split_text(path, spilt_at, header.separator)
                 cells += [""] * (width - len(cells))
                 yield Row(line, {name: cells[at] for name, at in columns.items()})
             line = header.lines_above + reader.line_num + 1
@@ -66,6 +71,13 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
             f"{path}, line {line}: a quotation mark isn't closed where its cell ends, or the cell "
             f'is too long ({error}). Inside a quoted cell, write " as "".'
         ) from error
+
+
+def _split_text(path: Path, line: int, separator: str) -> InputError:
+    return InputError(
+        f"{path}, line {line}: there are more cells than expected. Put quotation marks around "
+        f"text that holds {separator!r}, and give every column a title."
+    )
 
 
 def read_text(path: Path) -> str:
@@ -85,7 +97,8 @@ def _key(title: str) -> str:
 def _find_header(path: Path, lines: list[str], required: Sequence[str]) -> _Header:
     if not "".join(lines).strip():
         raise InputError(f"{path} is empty.")
-    missing, closest = list(required), []
+    missing = list(required)
+    closest: list[str] = []
     for number, line in enumerate(lines):
         for separator in SEPARATORS:
             titles = next(csv.reader([line[:MAX_HEADER_LENGTH]], delimiter=separator), [])
@@ -94,7 +107,7 @@ def _find_header(path: Path, lines: list[str], required: Sequence[str]) -> _Head
             if not lacking:
                 spaced = all(title.startswith(" ") for title in titles[1:] if title)
                 return _Header(number, separator, spaced)
-            if len(lacking) < len(missing):
+            if len(lacking) < len(missing) or (number == 0 and len(closest) < len(titles) > 1):
                 missing, closest = lacking, titles
     found = f"Its columns are {name_a_few(closest)}. " if closest else ""
     raise InputError(
