@@ -31,8 +31,8 @@ def submit_file(settings: QueueSettings, path: Path, picture_folder: Path, exam:
     batches = math.ceil(len(responses) / settings.batch_size)
     if not wake_workers(celery_app(settings), min(batches, MAX_WORKERS_WOKEN)):
         stderr.print(
-            "The broker can't be reached (see PICTOMARK_BROKER_URL). Nothing is lost: "
-            "the responses will be scored once it is back."
+            "The broker is down or refused us: check the address and password in "
+            "PICTOMARK_BROKER_URL. Nothing is lost: the responses wait until a worker can use it."
         )
 
 

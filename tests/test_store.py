@@ -137,3 +137,14 @@ def test_a_workers_own_fault_is_not_blamed_on_responses(database, tmp_path):
     with pytest.raises(ModelError):
         drain(database, Scorer.load(encoder_dir=tmp_path))
     assert Exam(database, "x").waiting() == 2
+
+
+def test_a_broken_device_sets_nothing_aside(database):
+    class Broken:
+        def score_responses(self, responses, pictures):
+            raise RuntimeError("CUDA error")
+
+    store_submission(database, "x", answers(4), PICTURES)
+    with pytest.raises(ServiceError, match="can't score any text"):
+        drain(database, Broken())
+    assert Exam(database, "x").waiting() == 4

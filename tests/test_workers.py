@@ -71,7 +71,7 @@ def test_serve_needs_no_settings(start_worker, monkeypatch):
 
 def test_responses_sent_while_redis_is_down_are_scored_later(start_redis, start_worker, database):
     assert "Nothing is lost" in submit().stderr
-    assert "9 still waiting" in pictomark("results", "--exam", "x").stderr
+    assert "9 still waiting" in pictomark("results", "--exam", "x", status=3).stderr
     start_worker()
     start_redis()
     eventually(lambda: not Exam(database, "x").waiting())
@@ -95,7 +95,8 @@ def test_a_stopped_worker_finishes_its_batch_first(large_exam, start_worker, dat
     worker.terminate()
     assert worker.wait(120) == 0
     assert leased(database) == 0
-    assert len(results()) + Exam(database, "x").waiting() == len(large_exam)
+    exam = Exam(database, "x")
+    assert len(list(exam.results())) + exam.waiting() == len(large_exam)
 
 
 def test_a_half_written_message_doesnt_end_the_worker(start_worker, home):

@@ -3,7 +3,8 @@
 import logging
 from dataclasses import replace
 
-from encoders.errors import ModelError, ServiceError
+from encoders.errors import InputError, ModelError, ServiceError
+from encoders.pictures import Picture
 from scoring.results import Response, Result
 from scoring.scorer import Scorer
 from workers.jobs import Claim
@@ -25,6 +26,8 @@ def score_claim(scorer: Scorer, claim: Claim) -> dict[int, Result | str]:
         raise  # The worker is at fault, not a response: the batch waits for another try.
     except Exception as error:
         reason = type(error).__name__  # Its message could quote the learner.
+        if not isinstance(error, InputError):
+            _require_working(scorer, pictures[jobs[0].picture_digest])
     else:
         return {
             job.id: replace(result, prompt_id=job.response.prompt_id)
@@ -36,3 +39,13 @@ def score_claim(scorer: Scorer, claim: Claim) -> dict[int, Result | str]:
     middle = len(jobs) // 2
     first, second = replace(claim, jobs=jobs[:middle]), replace(claim, jobs=jobs[middle:])
     return score_claim(scorer, first) | score_claim(scorer, second)
+
+
+def _require_working(scorer: Scorer, picture: Picture) -> None:
+    """A broken GPU fails on every text, and must not set the whole backlog aside."""
+    try:
+        list(scorer.score_responses([Response("", "", "A dog is running.")], {"": picture}))
+    except InputError:
+        return  # This picture is at fault.
+    except Exception as error:
+        raise ServiceError(f"This worker can't score any text ({error!r}).") from None

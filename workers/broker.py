@@ -48,6 +48,7 @@ def celery_app(settings: QueueSettings) -> Celery:
         task_default_queue=QUEUE,
         task_ignore_result=True,
         worker_prefetch_multiplier=1,
+        worker_cancel_long_running_tasks_on_connection_loss=True,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,

@@ -55,6 +55,6 @@ def main() -> None:
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     try:
         app(prog_name="pictomark")
-    except PictomarkError as error:
+    except (PictomarkError, OSError) as error:  # OSError: a full disk behind a redirection, say.
         stderr.print(f"Error: {error}")
         sys.exit(1)

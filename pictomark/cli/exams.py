@@ -4,13 +4,14 @@ from contextlib import closing
 from functools import cache
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 from encoders.progress import stderr
 from pictomark.cli import options
 from pictomark.cli.output import show_results
 from workers.settings import QueueSettings
 
+INCOMPLETE = 3
 START_A_WORKER = "If no worker is running, start one with `pictomark serve` or `pictomark worker`."
 
 
@@ -49,6 +50,7 @@ def results(
     """Show an exam's results so far.
 
     Results are a table on a terminal and JSON Lines in a pipe, in the order of submission.
+    While responses still wait to be scored, the exit status is 3.
     """
     settings = QueueSettings.resolve(**locals())
     from workers.database import Database
@@ -62,3 +64,5 @@ def results(
         if waiting:
             stderr.print(f"Incomplete: {waiting:,} still waiting to be scored. {START_A_WORKER}")
         stored.require_no_failures()
+    if waiting:
+        raise Exit(INCOMPLETE)
