@@ -4,7 +4,11 @@ import torch
 
 
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if not torch.cuda.is_available():
+        return torch.device("cpu")
+    # cuDNN would round the LSTMs to TF32, and a result would depend on the worker that gave it.
+    torch.backends.cudnn.allow_tf32 = False
+    return torch.device("cuda")
 
 
 def training_dtype(device: torch.device) -> torch.dtype:

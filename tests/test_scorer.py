@@ -61,13 +61,18 @@ def test_a_longer_response_needs_stronger_evidence_for_a_flag(every_word_scorer)
     assert among_four / (1 - among_four) == pytest.approx(alone / (1 - alone) / 4)
 
 
+def test_a_stray_letter_is_never_flagged(scorer):
+    results = scorer.score(CAT, ["<p>A cat is looking at the camera.</p>", "N/A"])
+    assert [result.suspect_words for result in results] == [[], []]
+
+
 def test_a_threshold_of_zero_lists_every_word_and_leaves_the_mark(scorer, every_word_scorer):
     text = "A catt isn't lookking at Xqzw. It's green."
     [listed], [usual] = every_word_scorer.score(CAT, [text]), scorer.score(CAT, [text])
     assert [word.word.lower() for word in listed.suspect_words] == words_of(text)
     assert listed.mark == usual.mark
     never_suspected = [word.word for word in listed.suspect_words if word.probability == 0]
-    assert never_suspected == ["catt", "lookking", "Xqzw"]
+    assert never_suspected == ["A", "catt", "lookking", "Xqzw"]
 
 
 @pytest.mark.parametrize(
@@ -153,6 +158,7 @@ print(sys.modules.keys() & {{"celery", "sqlalchemy", "fastapi", "timm", "open_cl
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 def test_cuda_agrees_with_the_cpu():
+    from encoders.devices import best_device
     from scoring.model import Model
     from scoring.settings import SHIPPED_MODEL
     from scoring.text_batch import TextBatch
@@ -160,7 +166,7 @@ def test_cuda_agrees_with_the_cpu():
     torch.manual_seed(0)
     pictures = torch.nn.functional.normalize(torch.randn(2, 768))
     findings = []
-    for device in map(torch.device, ("cpu", "cuda")):
+    for device in (torch.device("cpu"), best_device()):
         model = Model(SHIPPED_MODEL, device)
         batch = TextBatch([ABOUT_THE_CAT, f"{ABOUT_A_TRIP} It was fun."], model.lexicon)
         pairs = [(passage, row) for passage in batch.passages.values() for row in (0, 1)]
@@ -169,4 +175,4 @@ def test_cuda_agrees_with_the_cpu():
             [*model.scores(batch, pairs, pictures.to(device)).values()]
             + [word.probability for pair in sorted(suspects) for word in suspects[pair]]
         )
-    assert findings[1] == pytest.approx(findings[0], abs=2e-3)
+    assert findings[1] == pytest.approx(findings[0], abs=1e-4)

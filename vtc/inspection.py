@@ -49,9 +49,7 @@ def find_suspects(
     sentences = [inspection.ids for inspection in inspections]
     for numbers, ids in length_sorted_batches(sentences, token_budget(device)):
         reading = model.read(ids.to(device))
-        # A word that was respelt is only our guess, and a guess is never held against a learner.
-        listed = padded([[word in index for word in inspections[n].words] for n in numbers])
-        listed = listed.to(device)
+        listed = padded([_may_flag(inspections[n].words, index) for n in numbers]).to(device)
         pairs = [
             (row, picture)
             for row, number in enumerate(numbers)
@@ -71,6 +69,11 @@ def find_suspects(
             for (row, picture), suspect in zip(chunk[pair].tolist(), found, strict=True):
                 suspects.setdefault((numbers[row], picture), []).append(suspect)
     return suspects
+
+
+def _may_flag(words: Sequence[str], index: dict[str, int]) -> list[bool]:
+    """A respelt word is only our guess, and a lone letter says nothing about a picture."""
+    return [word in index and (len(word) > 1 or word.isdigit()) for word in words]
 
 
 def _suggest(model: VtcNetwork, rebuilt: Tensor, written: Tensor, seen: Tensor) -> list[list[str]]:
