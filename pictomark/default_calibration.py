@@ -44,7 +44,7 @@ def score_set(model: Model, encoder: Siglip, path: Path, responses: list[Respons
     vectors = encoder.pictures(list(pictures.values())).to(model.device)
     rows = {prompt_id: row for row, prompt_id in enumerate(pictures)}
     pairs = [(batch.passages[each.text], rows[each.prompt_id]) for each in responses]
-    scores = model.score_matrix([each.text for each in responses], vectors).cpu().numpy()
+    scores = model.score_matrix(batch, [passage for passage, _ in pairs], vectors).cpu().numpy()
     words = model.suspects(batch, pairs, vectors, threshold=0)
     suspicion = [
         max(

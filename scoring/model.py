@@ -43,10 +43,10 @@ class Model:
             scores += self.relevance.score(texts, pictures[list(rows)]).tolist()
         return dict(zip(wanted, scores, strict=True))
 
-    def score_matrix(self, texts: Sequence[str], pictures: Tensor) -> Tensor:
-        """The raw relevance of every text (row) to every picture (column)."""
-        batch = TextBatch(texts, self.lexicon)
-        passages = [batch.passages[text] for text in texts]
+    def score_matrix(
+        self, batch: TextBatch, passages: Sequence[Passage], pictures: Tensor
+    ) -> Tensor:
+        """The raw relevance of every passage (row) to every picture (column)."""
         vectors = self._passage_vectors(batch, self.relevance.encode_all(batch.ids), passages)
         chunks = vectors.split(max(token_budget(self.device) // len(pictures), 1))
         return torch.cat([self.relevance.score(chunk[:, None], pictures) for chunk in chunks])
