@@ -16,9 +16,7 @@ def score_claim(scorer: Scorer, claim: Claim) -> dict[int, Result | str]:
     """Each job's result, or the reason why it has none."""
     jobs = claim.jobs
     # Two exams may use one prompt_id for different pictures, so the digest stands in for it.
-    responses = [
-        Response(job.response.response_id, job.picture_digest, job.response.text) for job in jobs
-    ]
+    responses = [replace(job.response, prompt_id=job.picture_digest) for job in jobs]
     pictures = {job.picture_digest: claim.pictures[job.picture_digest] for job in jobs}
     try:
         results = list(scorer.score_responses(responses, pictures))
@@ -26,8 +24,7 @@ def score_claim(scorer: Scorer, claim: Claim) -> dict[int, Result | str]:
         raise  # The worker is at fault, not a response: the batch waits for another try.
     except Exception as error:
         reason = type(error).__name__  # Its message could quote the learner.
-        if not isinstance(error, InputError):
-            _require_working(scorer, pictures[jobs[0].picture_digest])
+        _require_working(scorer, pictures[jobs[0].picture_digest])
     else:
         return {
             job.id: replace(result, prompt_id=job.response.prompt_id)
