@@ -73,7 +73,7 @@ class Result:
     versions: Versions
 
     def to_dict(self) -> Record:
-        """The documented JSON form. `dataclasses.asdict` would cost a third of the scoring time."""
+        """The documented JSON form. It avoids `dataclasses.asdict`, which copies every value."""
         return {
             **vars(self),
             "decision": self.decision.value,
