@@ -8,8 +8,8 @@ from encoders.lexicon import RESERVED, Lexicon
 from encoders.text import MAX_SENTENCE_WORDS, MAX_WINDOW_WORDS
 from encoders.training.corpus import Corpus, Words
 from encoders.training.english import WeightedWords, chained_sentence, is_content, tags_of
+from encoders.training.grammar import ROOM_SETTINGS, generated
 from encoders.training.rewrites import learner_rewrite
-from relevance.training.grammar import ROOM_SETTINGS, generated
 
 # Of all lessons, and then of each of those kinds.
 FROM_GRAMMAR, AS_PARAGRAPHS = 13 / 48, 9 / 48

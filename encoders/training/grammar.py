@@ -27,14 +27,14 @@ def _expanded(rule: str, rng: random.Random, setting: str) -> str:
         words, tag = _expanded(slot[1], rng, setting).split(), slot[2]
         if tag:
             head = -1 if tag == "NNS" else 0
-            words[head] = _inflected(words[head], tag)
+            words[head] = inflected(words[head], tag)
         return " ".join(words)
 
     return _SLOT.sub(fill, rng.choice(_rules()[rule]))
 
 
 @cache
-def _inflected(lemma: str, tag: str) -> str:
+def inflected(lemma: str, tag: str) -> str:
     return str(getInflection(lemma, tag)[0])
 
 
