@@ -3,7 +3,7 @@
 Their weights are kept in the model's folder, so that no later download can change its scores.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,6 @@ from torch import Tensor, nn
 
 from encoders.errors import InputError, ModelError
 from encoders.picture_encoder import PictureEncoder
-from encoders.pictures import Picture
 from encoders.storage import open_part, save_part
 from encoders.vector_cache import VectorCache
 
@@ -37,8 +36,10 @@ class ImagenetEncoder(PictureEncoder):
     def require_ready(self) -> None:
         _ = self._network
 
-    def _look(self, pictures: Sequence[Picture]) -> Tensor:
-        pixels = torch.stack([self._preprocess(picture.decode()) for picture in pictures])
+    def _pixels(self, image: Image.Image) -> Tensor:
+        return self._preprocess(image)
+
+    def _look(self, pixels: Tensor) -> Tensor:
         features: Tensor = self._network(pixels.to(self.device, memory_format=torch.channels_last))
         return features[:, None]
 

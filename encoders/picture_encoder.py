@@ -3,9 +3,11 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import TypeVar
 
 import torch
+from PIL.Image import Image
 from torch import Tensor
 from torch.nn.functional import normalize
 
@@ -13,6 +15,7 @@ from encoders.pictures import Picture
 from encoders.vector_cache import VectorCache
 
 Item = TypeVar("Item")
+IMAGES_AT_ONCE = 16
 
 
 class PictureEncoder(ABC):
@@ -27,8 +30,12 @@ class PictureEncoder(ABC):
         """Differs whenever the vectors would."""
 
     @abstractmethod
-    def _look(self, pictures: Sequence[Picture]) -> Tensor:
-        """(pictures, views, size). The first view is the whole picture; any others are parts."""
+    def _pixels(self, image: Image) -> Tensor:
+        """The image as the network takes it in."""
+
+    @abstractmethod
+    def _look(self, pixels: Tensor) -> Tensor:
+        """(images, views, size). The first view is the whole image; any others are parts."""
 
     @abstractmethod
     def require_ready(self) -> None:
@@ -48,7 +55,12 @@ class PictureEncoder(ABC):
 
     @torch.no_grad()
     def _views(self, pictures: Sequence[Picture]) -> Tensor:
-        return normalize(self._look(pictures).float(), dim=-1).flatten(1).cpu()
+        """Each view of a clip is the mean of that view over its frames."""
+        frames = [list(map(self._pixels, each.frames())) for each in pictures]
+        batches = torch.stack(list(chain.from_iterable(frames))).split(IMAGES_AT_ONCE)
+        seen = normalize(torch.cat([self._look(batch) for batch in batches]).float(), dim=-1)
+        sums = torch.stack([own.sum(dim=0) for own in seen.split(list(map(len, frames)))])
+        return normalize(sums, dim=-1).flatten(1).cpu()
 
     def _cached(
         self,

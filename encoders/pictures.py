@@ -1,23 +1,29 @@
-"""A picture file, known by its content and decoded as a person sees it."""
+"""A picture or clip, known by its content and decoded as a person sees it."""
 
 import hashlib
 import io
 import os
+import struct
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageSequence
 
+from encoders import video
 from encoders.errors import InputError
 
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
-SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"}
-)
+ANIMATED = ("GIF", "WEBP", "PNG", "AVIF")
+SUFFIXES = video.SUFFIXES | {
+    ".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"
+}  # fmt: skip
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 80_000_000
+MAX_ANIMATION_PIXELS = 2_000_000_000  # In all its frames, each of which must be decoded.
+USUAL_MILLISECONDS = 100  # For which browsers show a frame that states no duration.
 
 
 @dataclass(frozen=True)
@@ -39,24 +45,50 @@ class Picture:
     def digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 
-    def decode(self) -> Image.Image:
-        """The upright RGB image, with white behind any transparency."""
+    def frames(self) -> Iterator[Image.Image]:
+        """A still's one image or a clip's sampled frames: upright RGB, on white if transparent."""
+        if video.container_of(self.content):
+            yield from video.video_frames(self.content, self.name)
+            return
         too_large = f"{self.name} has over {MAX_PIXELS // 10**6} megapixels. Save a smaller copy."
         try:
-            image: Image.Image = Image.open(io.BytesIO(self.content), formats=FORMATS)
+            image = Image.open(io.BytesIO(self.content), formats=FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise InputError(too_large)
-            image = ImageOps.exif_transpose(image)
+            for place in self._sampled_places(image):
+                image.seek(place)
+                yield _as_seen(image)
         except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
             raise InputError(too_large) from error
-        except (OSError, SyntaxError, ValueError) as error:
+        except (OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error) as error:
             raise InputError(
                 f"{self.name} is damaged or isn't a picture. Save it again as JPEG or PNG."
             ) from error
-        if image.mode.startswith("I"):
-            # Pillow clips 16-bit grey to white unless it is scaled first.
-            image = image.convert("I").point(lambda level: level / 257).convert("L")
-        if image.has_transparency_data:
-            paper = Image.new("RGBA", image.size, "white")
-            image = Image.alpha_composite(paper, image.convert("RGBA"))
-        return image.convert("RGB")
+
+    def require_readable(self) -> None:
+        for _ in self.frames():
+            pass
+
+    def _sampled_places(self, image: Image.Image) -> list[int]:
+        # A JPEG's or TIFF's further images are previews or pages, and not later moments.
+        count = getattr(image, "n_frames", 1) if image.format in ANIMATED else 1
+        if count == 1:
+            return [0]
+        if count > video.MAX_PACKETS or count * image.width * image.height > MAX_ANIMATION_PIXELS:
+            raise InputError(f"{self.name} is too long an animation. Save it as MP4.")
+        times = [0.0]
+        for frame in ImageSequence.Iterator(image):
+            frame.load()  # A WebP frame's duration is known only then.
+            times.append(times[-1] + (frame.info.get("duration") or USUAL_MILLISECONDS))
+        return video.sampled_places(times[:-1], times[-1])
+
+
+def _as_seen(image: Image.Image) -> Image.Image:
+    image = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I"):
+        # Pillow clips 16-bit grey to white unless it is scaled first.
+        image = image.convert("I").point(lambda level: level / 257).convert("L")
+    if image.has_transparency_data:
+        paper = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(paper, image.convert("RGBA"))
+    return image.convert("RGB")

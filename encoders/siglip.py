@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import torch
-from PIL.Image import Resampling
+from PIL.Image import Image, Resampling
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from encoders.picture_encoder import PictureEncoder
-from encoders.pictures import Picture
 from encoders.siglip_files import NAME, SiglipFiles
 from encoders.vector_cache import VectorCache
 
@@ -68,11 +67,13 @@ class Siglip(PictureEncoder):
         tokens = torch.tensor([list(encoding.ids) for encoding in encodings], device=self.device)
         return normalize(self._text_tower(tokens).float()).cpu()
 
-    def _look(self, pictures: Sequence[Picture]) -> Tensor:
+    def _pixels(self, image: Image) -> Tensor:
+        squashed = image.resize((PICTURE_SIDE, PICTURE_SIDE), Resampling.BICUBIC)
+        return torch.from_numpy(np.array(squashed)).permute(2, 0, 1) / 127.5 - 1
+
+    def _look(self, pixels: Tensor) -> Tensor:
         """The tower's pooling head sums up all the patches, then each of nine regions."""
-        size, tower = (PICTURE_SIDE, PICTURE_SIDE), self._picture_tower
-        squashed = [picture.decode().resize(size, Resampling.BICUBIC) for picture in pictures]
-        pixels = torch.from_numpy(np.array(squashed)).permute(0, 3, 1, 2) / 127.5 - 1
+        tower = self._picture_tower
         patches = tower.forward_features(pixels.to(self.device, self.dtype))
         grid = patches.unflatten(1, (GRID_SIDE, GRID_SIDE))
         regions = [grid[:, down, across].flatten(1, 2) for down in THIRDS for across in THIRDS]

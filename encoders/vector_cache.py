@@ -17,7 +17,7 @@ Item = TypeVar("Item")
 
 class VectorCache:
     def __init__(self, folder: Path) -> None:
-        self._path = folder / "vectors-1.sqlite"
+        self._path = folder / "vectors-2.sqlite"
 
     def fetch(
         self,

@@ -30,7 +30,7 @@ def googlenet_file(tmp_path, monkeypatch):
         if isinstance(layer, torch.nn.BatchNorm2d):
             layer.momentum = 1.0  # Without real statistics, every picture gives the same features.
     with torch.no_grad():
-        pictures = [Picture.read(file).decode() for file in sorted(PICTURES.iterdir())]
+        pictures = [next(Picture.read(file).frames()) for file in sorted(PICTURES.iterdir())]
         network.transform_input = True
         network(torch.stack(list(map(PUBLISHED.transforms(), pictures))))
     torch.save(network.state_dict(), path)

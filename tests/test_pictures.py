@@ -20,36 +20,37 @@ CPU = torch.device("cpu")
 def saved(image, kind="PNG", **options):
     stream = io.BytesIO()
     image.save(stream, kind, **options)
-    return Picture(stream.getvalue())
+    [still] = Picture(stream.getvalue()).frames()
+    return still
 
 
 def test_transparency_is_seen_on_white():
     drawing = Image.new("RGBA", (2, 1), (0, 0, 0, 0))
     drawing.putpixel((0, 0), (0, 0, 0, 255))
-    assert np.array(saved(drawing).decode()).tolist() == [[[0, 0, 0], [255, 255, 255]]]
+    assert np.array(saved(drawing)).tolist() == [[[0, 0, 0], [255, 255, 255]]]
 
 
 def test_sixteen_bit_grey_keeps_its_shades():
     grey = Image.fromarray(np.array([[0, 32896, 65535]], dtype=np.uint16))
-    assert np.array(saved(grey).decode())[0, :, 0].tolist() == [0, 128, 255]
+    assert np.array(saved(grey))[0, :, 0].tolist() == [0, 128, 255]
 
 
 def test_a_photo_is_turned_upright():
     exif = Image.Exif()
     exif[0x0112] = 6
-    assert saved(Image.new("RGB", (40, 20)), "JPEG", exif=exif).decode().size == (20, 40)
+    assert saved(Image.new("RGB", (40, 20)), "JPEG", exif=exif).size == (20, 40)
 
 
 @pytest.mark.parametrize("content", [b"", b"words", CAT.read_bytes()[:3000]], ids=len)
 def test_a_damaged_picture_is_named(content):
     with pytest.raises(InputError, match=r"park\.jpg is damaged"):
-        Picture(content, "park.jpg").decode()
+        Picture(content, "park.jpg").require_readable()
 
 
 @pytest.mark.parametrize("side", [9_000, 10_000, 14_000])
 def test_a_huge_picture_is_refused(side):
     with pytest.raises(InputError, match="megapixels"):
-        saved(Image.new("1", (side, side))).decode()
+        saved(Image.new("1", (side, side)))
 
 
 def test_a_picture_is_cached_by_its_content_not_its_name(scorer, shared_home, tmp_path):
@@ -79,7 +80,9 @@ def test_our_towers_equal_open_clips_own(scorer, tmp_path):
         picture = reference.eval().encode_image(preprocess(image)[None], normalize=True)
         text = reference.encode_text(tokens, normalize=True)
     from_folder = Siglip.open(weights.parent, tmp_path, CPU, torch.float32)
-    torch.testing.assert_close(from_folder.pictures([Picture.read(CAT)]), picture)
+    torch.testing.assert_close(
+        from_folder.pictures([Picture.read(CAT)]), picture
+    )
     torch.testing.assert_close(from_folder.views([Picture.read(CAT)])[:, 0], picture)
     torch.testing.assert_close(scorer.model.encoder.texts(["A dog."]), text, atol=1e-4, rtol=0)
 

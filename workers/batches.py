@@ -23,7 +23,8 @@ def score_claim(scorer: Scorer, claim: Claim) -> dict[int, Result | str]:
     except (ModelError, ServiceError):
         raise  # The worker is at fault, not a response: the batch waits for another try.
     except Exception as error:
-        reason = type(error).__name__  # Its message could quote the learner.
+        # Any other error's message could quote the learner.
+        reason = str(error) if isinstance(error, InputError) else type(error).__name__
         _require_working(scorer, pictures[jobs[0].picture_digest])
     else:
         return {

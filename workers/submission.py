@@ -21,7 +21,7 @@ def store_submission(
     if not exam.strip():
         raise InputError("The exam's name is empty.")
     for picture in pictures.values():
-        picture.decode()  # The sender can mend a damaged picture; a worker can't.
+        picture.require_readable()  # The sender can mend a damaged picture; a worker can't.
     with database.transaction() as connection:
         exam_id = _locked_exam(connection, exam)
         prompt_ids = _register_prompts(connection, exam_id, pictures)

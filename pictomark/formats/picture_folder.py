@@ -14,7 +14,7 @@ from scoring.results import Response
 if TYPE_CHECKING:
     from torch import Tensor
 
-PICTURES_IN_MEMORY = 512
+PICTURES_IN_MEMORY = 64
 
 
 def read_pictures(folder: Path, responses: Iterable[Response]) -> dict[str, Picture]:
