@@ -24,6 +24,11 @@ from scoring.scorer import Scorer
 
 Judge = Callable[[list[Response]], list[Result]]
 SAMPLE, UNRELATED_PICTURES, ESSAY_SENTENCES = 200, 20, 8
+TRUTHFUL = {
+    "verifiable": {"verifiable": "1"},
+    "verifiable, grammatical": {"verifiable": "1", "grammar": "1"},
+    "verifiable, ungrammatical": {"verifiable": "1", "grammar": "0"},
+}
 FRAMING = "I am going to describe this picture. {} I like this picture because it is interesting."
 
 
@@ -112,7 +117,11 @@ def main() -> None:
         judge: Judge = partial(judged_by, scorer, (data / file).parent / "pictures")
         if name == "SAILS":
             judge = cross_validated(data, answers, scorer)
-        for trial, responses in trials(answers, unrelated):
+        chosen = list(trials(answers, unrelated))
+        if name == "SAILS":
+            for title, labels in TRUTHFUL.items():
+                chosen.append((title, read_responses(data / file, {"group": "learner", **labels})))
+        for trial, responses in chosen:
             results = judge(responses)
             decisions = Counter(result.decision for result in results)
             findings = [(r.advisories, r.read_twice, r.suspect_words) for r in results]

@@ -1,10 +1,8 @@
 """The table of Rei (2017): train his four variants on Flickr8k, and measure each."""
 
-import argparse
-import logging
 from pathlib import Path
 
-from benchmarks.sets import ON_TOPIC
+from benchmarks.sets import ON_TOPIC, paper_arguments
 from calibration.measures import Measures, paired_measures
 from encoders.devices import best_device
 from pictomark.formats.responses import read_responses
@@ -34,14 +32,7 @@ def measure(model: Model, data: Path, name: str) -> Measures:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds sails/ and flickr8k/")
-    parser.add_argument("out", type=Path, help="a folder for the models; finished ones are kept")
-    parser.add_argument("--encoder", default="timm/resnet50.a1_in1k", help="or googlenet")
-    parser.add_argument("--encoder-weights", type=Path)
-    arguments = parser.parse_args()
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("pictomark").setLevel(logging.INFO)
+    arguments = paper_arguments(__doc__)
     data, encoder = arguments.data, arguments.encoder
     material = Material(data / "flickr8k/captions.csv", data / "flickr8k/pictures")
     print("| | SAILS: ACC | AP | P@50 | Flickr8k test: POS | NEG | ACC |")

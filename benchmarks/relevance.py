@@ -18,10 +18,10 @@ RATINGS = ("rating_1", "rating_2", "rating_3")
 NOT_OWN_CAPTION = {"own_caption": "0"}
 
 
-def peer_scores(path: Path, responses: list[Response]) -> tuple[Floats, Floats]:
+def peer_scores(folder: Path, responses: list[Response]) -> tuple[Floats, Floats]:
     """Each answer's cosine with its own picture, and with every other."""
     peer = open_peer()
-    rows, views = encode_pictures(path.parent / "pictures", responses, peer.views)
+    rows, views = encode_pictures(folder, responses, peer.views)
     texts = replace(peer, dtype=fast_dtype(peer.device)).texts([each.text for each in responses])
     cosines = (texts @ views[:, 0].T).numpy()
     own = np.arange(len(rows)) == np.array([[rows[each.prompt_id]] for each in responses])
@@ -37,7 +37,7 @@ def main() -> None:
         path = data / file
         answers = LabelledSet(path, path.parent / "pictures", where)
         ours = [made for each in readers if (made := evaluate(scorer.model, each, answers).made)]
-        own, other = peer_scores(path, read_responses(path, where))
+        own, other = peer_scores(answers.pictures, read_responses(path, where))
         missed = [*(each.missed_at_1 for each in ours), missed_at(own, other, 0.01)]
         print_row(name, *missed, *(each.accuracy for each in ours), pairwise_accuracy(own, other))
 
@@ -46,7 +46,7 @@ def main() -> None:
     taus = [evaluate(scorer.model, each, rated).tau_c for each in readers]
     responses, rows = zip(*read_rows(path, NOT_OWN_CAPTION, RATINGS), strict=True)
     ratings = np.array([[float(row.cells[name]) for name in RATINGS] for row in rows])
-    taus.append(kendall_tau_c(peer_scores(path, list(responses))[0], ratings))
+    taus.append(kendall_tau_c(peer_scores(rated.pictures, list(responses))[0], ratings))
     print("\n| Kendall tau-c | both | first alone | peer |")
     print_row("Flickr8k-Expert", *filter(None, taus))
 

@@ -1,52 +1,63 @@
-"""How well the default model finds and corrects a swapped word."""
+"""How well the default model finds and corrects wrong words, beside itself on the text alone."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.sets import WRONG_WORDS, data_folder, print_row
+from benchmarks.sets import ON_TOPIC, WRONG_WORDS, data_folder, print_row
 from pictomark.formats.picture_folder import read_pictures
-from pictomark.formats.table import read_table
-from scoring.results import Response, SuspectWord
+from pictomark.formats.responses import read_responses
+from pictomark.formats.wrong_words import Falsified, read_wrong_words
+from pictomark.swapping import falsify
+from pictomark.word_evaluation import evaluate_words
+from scoring.results import Response
 from scoring.scorer import Scorer
+from vtc.variants import SwapMethod
+
+BANDS = (0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 
 
-class WordMeasures(NamedTuple):
-    found: float
-    fixed: float
-    caught_at_5: float
-
-
-def measure_wrong_words(scorer: Scorer, path: Path) -> WordMeasures:
-    """The scorer must list every word, that is, have a word threshold of 0."""
-    columns = ["prompt_id", "text", "start", "true_word", "true_text"]
-    rows = [row.cells for row in read_table(path, columns)]
-
-    def most_suspect(column: str) -> list[SuspectWord]:
-        responses = [Response("", row["prompt_id"], row[column]) for row in rows]
-        pictures = read_pictures(path.parent / "pictures", responses)
-        nothing = SuspectWord(-1, -1, "", 0, [""])
-        return [
-            max(result.suspect_words, key=lambda word: word.probability, default=nothing)
-            for result in scorer.score_responses(responses, pictures)
+def print_reliability(scorer: Scorer, rows: list[Falsified], folder: Path) -> None:
+    """Of the words given each probability, the share that were wrong. Half the texts have one."""
+    responses = [each.response for each in rows]
+    responses += [Response("", each.response.prompt_id, each.true_text) for each in rows]
+    places = [{word.start for word in each.wrong_words()} for each in rows] + [set()] * len(rows)
+    results = scorer.score_responses(responses, read_pictures(folder, responses))
+    said, was_wrong = np.transpose(
+        [
+            (word.probability, word.start in wrong)
+            for result, wrong in zip(results, places, strict=True)
+            for word in result.suspect_words
         ]
-
-    pairs = list(zip(most_suspect("text"), rows, strict=True))
-    found = np.array([word.start == int(row["start"]) for word, row in pairs])
-    right = np.array(
-        [word.suggestions[0].lower() == row["true_word"].lower() for word, row in pairs]
     )
-    threshold = np.quantile([word.probability for word in most_suspect("true_text")], 0.95)
-    flagged = np.array([word.probability > threshold for word, _ in pairs])
-    return WordMeasures(found.mean(), (found & right).mean(), (found & flagged).mean())
+    bands = np.digitize(said, BANDS[1:-1])
+    for title, values in (("said", said), ("were wrong", was_wrong)):
+        print_row(title, *(values[bands == band].mean() for band in range(len(BANDS) - 1)))
 
 
 def main() -> None:
     data, scorer = data_folder(__doc__), Scorer.load(word_threshold=0, second_reader=False)
-    print("| set | found | fixed | caught at 5% |")
-    for name, file in WRONG_WORDS.items():
-        print_row(name, *measure_wrong_words(scorer, data / file))
+    sets = {
+        name: (
+            [row for where in kinds for row in read_wrong_words(data / file, where)],
+            (data / file).parent / "pictures",
+        )
+        for name, (file, kinds) in WRONG_WORDS.items()
+    }
+    file, where = ON_TOPIC["Flickr8k test"]
+    captions, photos = read_responses(data / file, where), sets["Flickr8k test"][1]
+    sets["Flickr8k test, fluent"] = falsify(captions, SwapMethod.FLUENT, 1, seed=0), photos
+    sets["Flickr8k test, two words"] = falsify(captions, SwapMethod.NATURAL, 2, seed=0), photos
+
+    print("| set | found | fixed | caught at 5% | text only: found | fixed | caught at 5% |")
+    for name, (rows, folder) in sets.items():
+        if name == "COCO":
+            rows = [each for each in rows if len(each.wrong_words()) == 1]
+        found = evaluate_words(scorer.model, rows, folder)
+        print_row(f"{name}, {found.texts} texts", *found.with_picture, *found.text_only)
+    for name in ("SAILS", "Flickr8k test"):
+        print(f"\n{name}: probabilities between {BANDS}")
+        print_reliability(scorer, *sets[name])
 
 
 if __name__ == "__main__":

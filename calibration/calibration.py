@@ -35,6 +35,8 @@ class Calibration(BaseModel):
     off_topic_below: Probability
     review_below: Probability
     second_reading: tuple[Probability, Probability]  # The first reader's relevance: from, to.
+    word_slope: float = Field(gt=0)
+    word_intercept: float
     word_threshold: Probability
     fitted_on: str = ""
 
@@ -75,9 +77,14 @@ class Calibration(BaseModel):
 
     def score_at(self, relevance: float) -> float:
         """The raw score that has this relevance."""
-        if relevance in (0, 1):
-            return math.inf if relevance else -math.inf
-        return (math.log(relevance / (1 - relevance)) - self.intercept) / self.slope
+        return (_logit(relevance) - self.intercept) / self.slope
+
+    def word_probability(self, suspicion: float) -> float:
+        return logistic(self.word_slope * suspicion + self.word_intercept)
+
+    def suspicion_at(self, probability: float) -> float:
+        """The raw suspicion of a word that has this probability of being wrong."""
+        return (_logit(probability) - self.word_intercept) / self.word_slope
 
     def decision(
         self, relevance: float, *, advised: bool = False, guesswork: bool = False
@@ -97,4 +104,10 @@ def content_mark(decision: Decision, relevance: float, share_of_sentences_flagge
 
 
 def logistic(logit: float) -> float:
-    return 1 / (1 + math.exp(min(-logit, 700)))
+    return 1 / (1 + math.exp(-logit)) if logit > -700 else 0.0
+
+
+def _logit(probability: float) -> float:
+    if probability in (0, 1):
+        return math.inf if probability else -math.inf
+    return math.log(probability / (1 - probability))

@@ -21,11 +21,19 @@ MIN_ANSWERS = round(1 / OFF_TOPIC_SHARE)
 MAX_OFF_TOPIC_PAIRS = 200_000
 
 
+class ScoredWords(NamedTuple):
+    """Raw suspicions, which are minus infinity for a word that is never suspected."""
+
+    worst: Floats  # Of each answer's most suspect word.
+    right: Floats  # Of every true word, in the answers and in copies that were given a wrong one.
+    wrong: Floats
+
+
 class ScoredSet(NamedTuple):
     name: str
     own: Floats  # Each answer's raw score with its own picture.
     other: Floats  # Its scores with the set's other pictures, which stand for off-topic answers.
-    suspicion: Floats  # The probability of its most suspect word.
+    words: ScoredWords | None
 
 
 def fit_calibration(sets: Sequence[ScoredSet], model: str) -> Calibration:
@@ -35,7 +43,11 @@ def fit_calibration(sets: Sequence[ScoredSet], model: str) -> Calibration:
                 f"{each.name} has {len(each.own)} usable answers to {each.other.shape[1] + 1} "
                 f"picture(s). A calibration needs {MIN_ANSWERS} answers and two pictures."
             )
-    slope, intercept = _probability_curve(sets)
+    rng = np.random.default_rng(0)
+    off_topic = [rng.permutation(each.other.ravel())[:MAX_OFF_TOPIC_PAIRS] for each in sets]
+    groups = [each.own for each in sets], off_topic
+    # Every set, and both of its classes, get equal weight.
+    slope, intercept = _platt(*groups, [1 / len(group) for side in groups for group in side])
     if slope <= 0:
         raise InputError("These answers fit other pictures as well as their own. Check prompt_id.")
 
@@ -43,6 +55,7 @@ def fit_calibration(sets: Sequence[ScoredSet], model: str) -> Calibration:
         score = min(float(np.quantile(each.own, share, method="lower")) for each in sets)
         return logistic(slope * score + intercept - lowered_by)
 
+    word_slope, word_intercept, word_threshold = _fit_words([s.words for s in sets if s.words])
     return Calibration(
         format=1,
         model=model,
@@ -51,22 +64,35 @@ def fit_calibration(sets: Sequence[ScoredSet], model: str) -> Calibration:
         off_topic_below=threshold(OFF_TOPIC_SHARE),
         review_below=threshold(REVIEW_SHARE),
         second_reading=(threshold(OFF_TOPIC_SHARE, BEYOND_DOUBT), threshold(REREAD_SHARE)),
-        word_threshold=max(
-            float(np.quantile(each.suspicion, 1 - FLAGGED_WORD_SHARE)) for each in sets
-        ),
+        word_slope=word_slope,
+        word_intercept=word_intercept,
+        word_threshold=word_threshold,
         fitted_on="; ".join(f"{len(each.own)} answers of {each.name}" for each in sets),
     )
 
 
-def _probability_curve(sets: Sequence[ScoredSet]) -> tuple[float, float]:
-    """Platt scaling, with every set, and both of its classes, given equal weight."""
-    rng = np.random.default_rng(0)
-    on_topic = [each.own for each in sets]
-    off_topic = [rng.permutation(each.other.ravel())[:MAX_OFF_TOPIC_PAIRS] for each in sets]
-    sizes = np.array([len(group) for group in on_topic + off_topic])
+def _fit_words(sets: Sequence[ScoredWords]) -> tuple[float, float, float]:
+    """The curve's slope and intercept, and the threshold. Every set gets equal weight."""
+    if not sets:
+        return 1, 0, 1
+    wrong = [each.wrong[np.isfinite(each.wrong)] for each in sets]
+    right = [each.right[np.isfinite(each.right)] for each in sets]
+    if not any(map(len, wrong)):
+        raise InputError("These answers are too alike: no word of one is wrong for another.")
+    slope, intercept = _platt(wrong, right, [1 / len(each.worst) for each in sets] * 2)
+    if slope <= 0:
+        raise InputError("The VTC network can't tell wrong words from right. Train it for longer.")
+    suspicion = max(np.quantile(s.worst, 1 - FLAGGED_WORD_SHARE, method="higher") for s in sets)
+    # However tidy the answers, a flag never goes to a word that is more likely right than wrong.
+    return slope, intercept, max(logistic(slope * float(suspicion) + intercept), 0.5)
+
+
+def _platt(yes: list[Floats], no: list[Floats], weights: list[float]) -> tuple[float, float]:
+    """A logistic curve's slope and intercept. Each group of scores has a weight for its members."""
+    sizes = [len(group) for group in yes + no]
     curve = LogisticRegression(C=1e6, tol=1e-8, max_iter=1000).fit(
-        np.concatenate(on_topic + off_topic, dtype=np.float64)[:, None],
-        np.repeat(np.arange(len(sizes)) < len(sets), sizes),
-        sample_weight=np.repeat(1 / sizes, sizes),
+        np.concatenate(yes + no, dtype=np.float64)[:, None],
+        np.repeat(np.arange(len(sizes)) < len(yes), sizes),
+        sample_weight=np.repeat(weights, sizes),
     )
     return float(curve.coef_[0, 0]), float(curve.intercept_[0])

@@ -48,10 +48,12 @@ class PictureEncoder(ABC):
         rows = self._cached("views", [(each.digest, each) for each in pictures], self._views, 1)
         return rows.view(len(pictures), -1, self.size)
 
-    def pictures(self, pictures: Sequence[Picture]) -> Tensor:
-        """For training: the whole picture alone, in batches."""
+    def training_views(self, pictures: Sequence[Picture], regions: bool) -> Tensor:
+        """In batches. Without regions, they take a tenth of the room."""
+        kind, end = ("regions", None) if regions else ("picture", self.size)
         items = [(each.digest, each) for each in pictures]
-        return self._cached("picture", items, lambda batch: self._views(batch)[:, : self.size], 16)
+        rows = self._cached(kind, items, lambda batch: self._views(batch)[:, :end], IMAGES_AT_ONCE)
+        return rows.view(len(pictures), -1, self.size)
 
     @torch.no_grad()
     def _views(self, pictures: Sequence[Picture]) -> Tensor:

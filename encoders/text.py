@@ -40,6 +40,16 @@ def words_of(text: str) -> list[str]:
     return [normalise(word) for word in _WORD.findall(text)]
 
 
+def word_spans(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _WORD.finditer(text)]
+
+
+def cased_like(written: str, word: str) -> str:
+    if written.isupper() and len(written) > 1:
+        return word.upper()
+    return word.capitalize() if written[0].isupper() else word
+
+
 def join_words(words: list[str] | tuple[str, ...]) -> str:
     return " ".join(words).replace(" '", "'")
 

@@ -1,9 +1,10 @@
 """A set of answers beside its pictures, scored raw for measuring and calibrating."""
 
+import math
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from calibration.measures import Floats
@@ -13,6 +14,7 @@ from scoring.model import Model
 from scoring.readings import Readings
 from scoring.results import Response
 from scoring.second_reader import SecondReader
+from scoring.suspect_words import Finding, findings
 from scoring.text_batch import TextBatch
 
 MOST_PAIRS = 5_000_000
@@ -31,7 +33,11 @@ class AnswerSet:
         rows, pictures = encode_pictures(folder, answers, model.encoder.views)
         self.pictures = pictures.to(model.device)
         self._pairs = [(batch.passages[each.text], rows[each.prompt_id]) for each in answers]
-        self._readings = Readings(model.relevance, batch, self._pairs, self.pictures)
+        self._texts = [each.text for each in answers]
+
+    @cached_property
+    def _readings(self) -> Readings:
+        return Readings(self._model.relevance, self._batch, self._pairs, self.pictures)
 
     def own(self, second: SecondReader | None = None) -> Floats:
         return self._readings.of_pairs(second).values.cpu().numpy()
@@ -42,19 +48,12 @@ class AnswerSet:
         offsets = 1 + order[: max(most_pairs // len(self._pairs), 1)].to(self.pictures.device)
         return self._readings.with_others(offsets, second).cpu().numpy()
 
-    def suspicion(self) -> Floats:
-        """The probability of each answer's most suspect word."""
-        words = self._model.suspects(self._batch, self._pairs, self.pictures, threshold=0)
-        return np.array(
-            [
-                max(
-                    (
-                        word.among(len(passage)).probability
-                        for number in passage
-                        for word in words.get((number, row), [])
-                    ),
-                    default=1.0,
-                )
-                for passage, row in self._pairs
-            ]
-        )
+    def findings(self, blind: bool = False) -> list[list[Finding]]:
+        """Every word of each answer, or none if the model has no network for words."""
+        pictures = torch.zeros_like(self.pictures) if blind else self.pictures
+        suspects = self._model.suspects(self._batch, self._pairs, pictures, -math.inf)
+        return [
+            list(findings(text, self._batch.sentences[text], found))
+            for text, (passage, row) in zip(self._texts, self._pairs, strict=True)
+            for found in [[suspects.get((number, row), []) for number in passage]]
+        ]

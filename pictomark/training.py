@@ -25,9 +25,12 @@ from relevance.variants import SIGLIP, Variant
 from scoring.model import open_encoder
 from scoring.settings import SHIPPED_MODEL, ScoringSettings
 from vtc.model import VtcNetwork
-from vtc.training import train_vtc
+from vtc.training.lessons import TOKENS_PER_STEP, LearnerLessons, PaperLessons
+from vtc.training.recipes import train_vtc
+from vtc.variants import VTC_SETTINGS, VtcVariant
 
-DISTILLATION_STEPS, VTC_STEPS = 24_000, 14_000
+DISTILLATION_STEPS, VTC_STEPS = 24_000, 15_000
+VTC_PAPER_PASSES = 10
 PAPER_PASSES, FINE_TUNING_PASSES, FINE_TUNING_STEPS = 6, 3, 100
 
 
@@ -51,15 +54,17 @@ class Job:
             pass
         probe.unlink()
 
-    def read(self, encoder_name: str, encoder_folder: Path) -> tuple[PictureEncoder, Corpus]:
+    def read(
+        self, encoder_name: str, encoder_folder: Path, regions: bool = False
+    ) -> tuple[PictureEncoder, Corpus]:
         device = best_device()
         encoder = open_encoder(encoder_name, encoder_folder, self.settings, device)
         if isinstance(encoder, Siglip):
             encoder = replace(encoder, dtype=fast_dtype(device))
-        return encoder, read_corpus(self.material, encoder)
+        return encoder, read_corpus(self.material, encoder, regions)
 
     def run(self, corpus: Corpus, usual_steps: int, *inputs: object) -> Run:
-        steps, pictures = self.steps or usual_steps, hashlib.sha256(corpus.pictures.numpy().data)
+        steps, pictures = self.steps or usual_steps, hashlib.sha256(corpus.views.numpy().data)
         data = corpus.captions, corpus.texts, pictures.hexdigest()
         checkpoints = Checkpoints(self.folder / "checkpoints", steps, self.seed, data, inputs)
         return Run(steps, self.seed, checkpoints)
@@ -111,16 +116,27 @@ def make_fine_tuned(job: Job) -> None:
     job.finish(tuned, run, fine_tuned_from=network.digest)
 
 
-def make_vtc(job: Job) -> None:
+def make_vtc(job: Job, variant: VtcVariant) -> None:
     job.require_room(VtcNetwork.name)
     source = job.folder if has_part(job.folder, "lexicon") else SHIPPED_MODEL
     reader = GatedLstm.load(source, Lexicon.load(source))
-    encoder, corpus = job.read(reader.lexicon.encoder, source)
-    run = job.run(corpus, VTC_STEPS, reader.digest)
+    lexicon, settings = reader.lexicon, VTC_SETTINGS[variant]
+    ours = settings.weighs_evidence
+    encoder, corpus = job.read(lexicon.encoder, source, regions=ours)
+    run = job.run(corpus, VTC_STEPS if ours else paper_vtc_steps(corpus), reader.digest, variant)
     if source != job.folder:
         _copy_parts(source, job.folder, "lexicon", GatedLstm.name)
-    encode_texts = reader.to(encoder.device).encode_all
-    job.finish(train_vtc(corpus, reader.lexicon, encode_texts, run, encoder.device), run)
+    if ours:
+        encode, shared_space = reader.to(encoder.device).encode_all, reader.settings.distilled
+        lessons: PaperLessons = LearnerLessons(corpus, lexicon, run.seed, encode, shared_space)
+    else:
+        lessons = PaperLessons(corpus, lexicon, run.seed)
+    job.finish(train_vtc(settings, lessons, run, encoder.device), run)
+
+
+def paper_vtc_steps(corpus: Corpus) -> int:
+    words = sum(len(caption.words) for caption in corpus.captions)
+    return max(VTC_PAPER_PASSES * words // TOKENS_PER_STEP, FINE_TUNING_STEPS)
 
 
 def _steps_for(corpus: Corpus, passes: int) -> int:

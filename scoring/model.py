@@ -42,14 +42,14 @@ class Model:
         self.version = hashlib.sha256(digests.encode()).hexdigest()[:12]
 
     def suspects(
-        self, batch: TextBatch, pairs: Collection[Pair], pictures: Tensor, threshold: float
+        self, batch: TextBatch, pairs: Collection[Pair], pictures: Tensor, least: float
     ) -> dict[tuple[int, int], list[Suspect]]:
-        """The words at or above the threshold, by (distinct sentence, picture)."""
+        """The words under at least that much suspicion, by (distinct sentence, picture)."""
         if self.vtc is None:
             return {}
         rows: list[dict[int, None]] = [{} for _ in batch.ids]
         for passage, picture in pairs:
             for number in passage:
                 rows[number][picture] = None
-        inspections = list(map(Inspection, batch.words, batch.ids, rows))
-        return find_suspects(self.vtc, inspections, pictures[:, 0], threshold)
+        inspections = list(map(Inspection, batch.words, rows))
+        return find_suspects(self.vtc, inspections, pictures, least)

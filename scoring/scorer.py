@@ -21,7 +21,7 @@ from scoring.model import Model
 from scoring.results import Response, Result, SentenceScore, Versions
 from scoring.second_reader import OFF, SecondReader
 from scoring.settings import ScoringSettings
-from scoring.suspect_words import WordThresholds, suspect_words
+from scoring.suspect_words import WordJudge
 from scoring.text_batch import TextBatch
 
 PathLike = str | os.PathLike[str]
@@ -42,8 +42,7 @@ class Scorer:
                 f"{path} was made for model {self.calibration.model}, not {self.model.version}. "
                 "Use that model, or run `pictomark train calibration` for this one."
             )
-        threshold = settings.word_threshold
-        self.word_threshold = self.calibration.word_threshold if threshold is None else threshold
+        self._words = WordJudge(self.calibration, settings.word_threshold)
         self._wants_second_reader = settings.second_reader
         if self.model.vtc is None:
             log.warning("This model flags no words until you run `pictomark train vtc` for it.")
@@ -141,8 +140,7 @@ class Scorer:
         judged = judge(
             self.model.relevance, self.second_reader, calibration, batch, list(pairs), pictures
         )
-        thresholds = WordThresholds(self.word_threshold, calibration.word_threshold)
-        suspects = self.model.suspects(batch, pairs, pictures, min(thresholds))
+        suspects = self.model.suspects(batch, pairs, pictures, self._words.least_suspicion)
 
         for response, row in chunk:
             text, ids = response.text, (response.response_id, response.prompt_id)
@@ -159,10 +157,12 @@ class Scorer:
                 SentenceScore(each.start, each.end, its_relevance)
                 for each, its_relevance in zip(batch.sentences[text], by_sentence, strict=True)
             ]
-            found = [suspects.get((number, row), []) for number in passage]
-            words, flagged_share = suspect_words(text, batch.sentences[text], found, thresholds)
             decision = calibration.decision(
                 relevance, advised=bool(advisories), guesswork=screening.guesswork
+            )
+            found = [suspects.get((number, row), []) for number in passage]
+            words, flagged_share = self._words.judge(
+                text, batch.sentences[text], found, decision is Decision.OFF_TOPIC
             )
             mark = content_mark(decision, relevance, flagged_share)
             yield Result(

@@ -1,39 +1,76 @@
 """From the detector's findings in each sentence to the words that a result lists."""
 
+import math
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from encoders.text import Sentence
+from calibration.calibration import Calibration
+from encoders.text import Sentence, cased_like
+from scoring.excuses import excused_places
 from scoring.results import SuspectWord
 from vtc.inspection import Suspect
 
-
-class WordThresholds(NamedTuple):
-    listed: float
-    marked: float  # The mark always counts the calibration's flags, whatever is listed.
-
-
-def suspect_words(
-    text: str, sentences: list[Sentence], found: list[list[Suspect]], thresholds: WordThresholds
-) -> tuple[list[SuspectWord], float]:
-    """The words to list, and the share of sentences in which one counts against the mark."""
-    words, flagged = [], set()
-    for sentence, suspects in zip(sentences, found, strict=True):
-        for suspect in (each.among(len(sentences)) for each in suspects):
-            if suspect.probability >= thresholds.listed:
-                words.append(_suspect_word(text, sentence, suspect))
-            if suspect.probability >= thresholds.marked:
-                flagged.add(sentence.start)
-    return words, len(flagged) / len(sentences)
+MOST_WHEN_OFF_TOPIC = 2
+# An excused or rare word is held near these log odds, too low for a flag, and keeps its rank.
+EXCUSED, RARE, HELD_SLOPE = -3.0, -1.0, 0.05
 
 
-def _suspect_word(text: str, sentence: Sentence, suspect: Suspect) -> SuspectWord:
-    start, end = sentence.spans[suspect.place]
-    word = text[start:end]
-    suggestions = [_cased_like(word, suggestion) for suggestion in suspect.suggestions]
-    return SuspectWord(start, end, word, suspect.probability, suggestions)
+class Finding(NamedTuple):
+    """A word of a response, weighed in its setting but not yet calibrated."""
+
+    sentence: int
+    start: int
+    end: int
+    suspicion: float
+    suggestions: list[str]
 
 
-def _cased_like(word: str, suggestion: str) -> str:
-    if word.isupper() and len(word) > 1:
-        return suggestion.upper()
-    return suggestion.capitalize() if word[0].isupper() else suggestion
+def findings(
+    text: str, sentences: Sequence[Sentence], found: Sequence[list[Suspect]]
+) -> Iterator[Finding]:
+    """Weighing never raises a suspicion, so the detector can leave out what is already too low."""
+    # Otherwise every sentence of an honest essay would be a fresh chance of a false flag.
+    spread = math.log(len(sentences))
+    for number, (sentence, suspects) in enumerate(zip(sentences, found, strict=True)):
+        excused = excused_places(text, sentence) if suspects else ()
+        for place, suspicion, rare, suggestions in suspects:
+            if rare or place in excused:
+                held = EXCUSED if place in excused else RARE
+                suspicion = min(suspicion, held + HELD_SLOPE * suspicion)
+            yield Finding(number, *sentence.spans[place], suspicion - spread, suggestions)
+
+
+class WordJudge:
+    def __init__(self, calibration: Calibration, threshold: float | None) -> None:
+        """`threshold` lists exactly the words at or above it, in place of the usual flags."""
+        self._calibration, self._threshold = calibration, threshold
+        usual = calibration.word_threshold
+        self.least_suspicion = calibration.suspicion_at(
+            usual if threshold is None else min(usual, threshold)
+        )
+
+    def judge(
+        self, text: str, sentences: list[Sentence], found: list[list[Suspect]], off_topic: bool
+    ) -> tuple[list[SuspectWord], float]:
+        """The words to list, and the share of sentences with a flag, which the mark counts."""
+        if not any(found):
+            return [], 0
+        calibration = self._calibration
+        words = [
+            (calibration.word_probability(each.suspicion), each)
+            for each in findings(text, sentences, found)
+        ]
+        listed = [word for word in words if word[0] >= calibration.word_threshold]
+        flagged = len({each.sentence for _, each in listed})
+        if self._threshold is not None:
+            listed = [word for word in words if word[0] >= self._threshold]
+        elif off_topic:
+            # The response is wrong as a whole, and a few words are enough to say why.
+            listed = sorted(sorted(listed)[-MOST_WHEN_OFF_TOPIC:], key=lambda word: word[1].start)
+        return [_suspect_word(text, *word) for word in listed], flagged / len(sentences)
+
+
+def _suspect_word(text: str, probability: float, finding: Finding) -> SuspectWord:
+    word = text[finding.start : finding.end]
+    suggestions = [cased_like(word, suggestion) for suggestion in finding.suggestions]
+    return SuspectWord(finding.start, finding.end, word, probability, suggestions)

@@ -51,6 +51,14 @@ VERBS = _listed("""
     wait go come like love want have get use put fix brush chase bark try enjoy hug kiss wave
     deliver ate ran sat rode made took went
 """)
+DETERMINERS = _listed("a an the this that his her their its some two three four")
+# First names and titles that are also among the commoner words of captions.
+NAMES = _listed("""
+    mr mrs ms miss dr sir tom tim jim john johnny jack jane joe bob bobby bill billy ben sam max
+    mike michael peter paul mary mark nick frank harry henry james george david dan jerry alex andy
+    anna ann amy emma lucy lily rose daisy ivy holly grace hope joy april may june ray rob pat sue
+    don ken lee kim chris charlie sandy teddy mickey jordan russell victoria carol robin
+""")
 _GENERIC = FUNCTION_WORDS | PICTURE_TALK
 _DEED = re.compile(
     r"\b(?:two|three|four|five)\b|\bs?he (?!(?:is |'s )?doing)"

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 import redis
+import torch
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from encoders.lexicon import RESERVED, Lexicon
 from pictomark import Scorer
 from pictomark.demo import PICTURES
 from scoring.settings import ScoringSettings
@@ -58,6 +60,12 @@ def scorer(shared_home):
 @pytest.fixture(scope="session")
 def every_word_scorer(shared_home):
     return Scorer(ScoringSettings(home=shared_home, word_threshold=0, second_reader=False))
+
+
+@pytest.fixture
+def lexicon():
+    torch.manual_seed(0)
+    return Lexicon([*RESERVED, *"abcdefgh"], torch.randn(10, 6), torch.randn(6, 12))
 
 
 @pytest.fixture

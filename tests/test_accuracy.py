@@ -2,11 +2,14 @@
 
 from statistics import fmean
 
+import pytest
+
 from benchmarks.sets import ON_TOPIC
-from benchmarks.words import measure_wrong_words
 from pictomark.evaluation import LabelledSet, evaluate
 from pictomark.formats.picture_folder import read_pictures
 from pictomark.formats.responses import read_responses
+from pictomark.formats.wrong_words import read_wrong_words
+from pictomark.word_evaluation import evaluate_words
 
 
 def test_the_first_reader_alone_misses_few_off_topic_answers(scorer, sails):
@@ -24,5 +27,26 @@ def test_honest_learners_are_seldom_doubted(scorer, sails):
     assert 0 < fmean(each.read_twice for each in results) <= 0.05
 
 
-def test_the_swapped_word_is_found(every_word_scorer, sails):
-    assert measure_wrong_words(every_word_scorer, sails / "wrong_words.csv").found >= 0.80
+def test_descriptions_of_five_sentences_are_seldom_flagged(scorer, sails):
+    rooms = sails.with_name("rooms")
+    responses = read_responses(rooms / "responses.csv")[::2]
+    results = scorer.score_responses(responses, read_pictures(rooms / "pictures", responses))
+    assert fmean(bool(each.suspect_words) for each in results) <= 0.15
+
+
+def test_the_swapped_word_is_found_and_the_picture_does_the_work(scorer, sails):
+    rows = read_wrong_words(sails / "wrong_words.csv", {})
+    measured = evaluate_words(scorer.model, rows, sails / "pictures")
+    found, fixed, caught = measured.with_picture
+    assert found >= 0.92
+    assert fixed >= 0.35
+    assert caught >= 0.66
+    assert measured.text_only.caught_at_5 < caught - 0.2
+
+
+@pytest.mark.parametrize("labels", [{}, {"grammar": "0"}])
+def test_truthful_learners_are_seldom_flagged_whatever_their_grammar(scorer, sails, labels):
+    where = {"group": "learner", "verifiable": "1", **labels}
+    responses = read_responses(sails / "responses.csv", where)
+    results = scorer.score_responses(responses, read_pictures(sails / "pictures", responses))
+    assert fmean(bool(each.suspect_words) for each in results) <= 0.05

@@ -9,6 +9,7 @@ from calibration.fitting import (
     OFF_TOPIC_SHARE,
     REVIEW_SHARE,
     ScoredSet,
+    ScoredWords,
     fit_calibration,
 )
 from calibration.measures import labelled_measures, missed_at, paired_measures, pairwise_accuracy
@@ -18,7 +19,10 @@ from encoders.errors import InputError, ModelError
 def scored_set(own_mean, size=4000):
     rng = np.random.default_rng(0)
     own, other = rng.normal(own_mean, 0.03, size), rng.normal(0, 0.03, (size, 3))
-    return ScoredSet("set", own, other, rng.random(size))
+    # Nine right words for each wrong one, so the true log odds at x are 2x - log 9.
+    right, wrong = rng.normal(-1, 1, 9 * size), rng.normal(1, 1, size)
+    words = ScoredWords(rng.random(size) + 2, np.append(right, -np.inf), wrong)
+    return ScoredSet("set", own, other, words)
 
 
 def test_measures_on_a_worked_example():
@@ -46,7 +50,21 @@ def test_thresholds_protect_the_set_that_fares_worst():
     decisions = [calibration.decision(calibration.relevance(score)) for score in hardest.own]
     assert 0 < decisions.count("off_topic") <= OFF_TOPIC_SHARE * len(decisions)
     assert decisions.count("on_topic") / len(decisions) == pytest.approx(1 - REVIEW_SHARE, abs=1e-3)
-    assert calibration.word_threshold == pytest.approx(1 - FLAGGED_WORD_SHARE, abs=0.01)
+    suspicion = calibration.suspicion_at(calibration.word_threshold)
+    assert suspicion == pytest.approx(3 - FLAGGED_WORD_SHARE, abs=0.01)
+
+
+def test_a_words_probability_is_the_share_of_such_words_that_are_wrong():
+    calibration = fit_calibration([scored_set(0.1)], "m")
+    assert calibration.word_probability(0) == pytest.approx(0.1, abs=0.01)
+    assert calibration.word_probability(np.log(3)) == pytest.approx(0.5, abs=0.03)
+    assert calibration.word_probability(-np.inf) == 0
+
+
+def test_tidy_answers_never_bring_the_word_threshold_below_even_odds():
+    tidy = scored_set(0.1)
+    tidy = tidy._replace(words=tidy.words._replace(worst=np.full(4000, -np.inf)))
+    assert fit_calibration([tidy], "m").word_threshold == 0.5
 
 
 def test_too_few_answers_are_refused():

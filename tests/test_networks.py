@@ -7,18 +7,10 @@ import torch
 
 from encoders.batching import padded
 from encoders.errors import ModelError
-from encoders.lexicon import RESERVED, Lexicon
 from relevance.model import GatedLstm
 from relevance.variants import SETTINGS, Variant
 from scoring.model import Model
 from scoring.settings import SHIPPED_MODEL, ScoringSettings
-from vtc.model import VtcNetwork, VtcSettings
-
-
-@pytest.fixture
-def lexicon():
-    torch.manual_seed(0)
-    return Lexicon([*RESERVED, *"abcdefgh"], torch.randn(10, 6), torch.randn(6, 12))
 
 
 @pytest.fixture
@@ -49,23 +41,10 @@ def test_the_shipped_gate_depends_on_the_text(scorer):
     assert (first - second).abs().max() > 0.01
 
 
-def test_the_lstms_rebuild_a_word_without_seeing_it(lexicon):
-    model = VtcNetwork(lexicon, VtcSettings(size=8)).eval().requires_grad_(False)
-    for convolution in model.n_grams:
-        convolution.weight.zero_()
-    first, second, _ = model.read(padded([[2, 3, 4], [2, 9, 4], [5] * 6])).rebuilt
-    assert [first[at].allclose(second[at]) for at in range(3)] == [False, True, False]
-
-
-def test_padding_changes_neither_network(lexicon):
+def test_padding_doesnt_change_the_first_reader(lexicon):
     relevance = GatedLstm(lexicon, replace(SETTINGS[Variant.DISTILLED], hidden_size=8)).eval()
-    vtc = VtcNetwork(lexicon, VtcSettings(size=8)).eval()
     alone, together = padded([[2, 3]]), padded([[2, 3], [4, 5, 6, 7, 8]])
-    seen = vtc.see(torch.randn(2, 12))
     torch.testing.assert_close(relevance.encode(together)[:1], relevance.encode(alone))
-    logits = vtc.detect(vtc.read(together), seen)
-    torch.testing.assert_close(logits[:1, :3], vtc.detect(vtc.read(alone), seen[:1]))
-    assert logits[0, 3:].isneginf().all()
 
 
 def test_shipped_weights_are_small_and_hold_no_pickle():

@@ -81,7 +81,7 @@ def test_our_towers_equal_open_clips_own(scorer, tmp_path):
         text = reference.encode_text(tokens, normalize=True)
     from_folder = Siglip.open(weights.parent, tmp_path, CPU, torch.float32)
     torch.testing.assert_close(
-        from_folder.pictures([Picture.read(CAT)]), picture
+        from_folder.training_views([Picture.read(CAT)], False)[:, 0], picture
     )
     torch.testing.assert_close(from_folder.views([Picture.read(CAT)])[:, 0], picture)
     torch.testing.assert_close(scorer.model.encoder.texts(["A dog."]), text, atol=1e-4, rtol=0)

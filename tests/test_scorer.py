@@ -7,7 +7,6 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from encoders.text import words_of
 from pictomark import InputError, ModelError, Response, Scorer
 from scoring.results import MAX_TEXT_LENGTH
 from tests.support import CAT, COFFEE, nearly
@@ -48,34 +47,6 @@ def test_a_result_has_the_documented_form(scorer):
     }
 
 
-@pytest.mark.parametrize(("wrong", "right"), [("dog", "cat"), ("Dog", "Cat"), ("DOG", "CAT")])
-def test_a_wrong_word_is_placed_and_corrected_in_its_case(scorer, wrong, right):
-    text = f"😀 It has green eyes.\r\nA {wrong} is looking at the camera."
-    [word] = scorer.score(CAT, [text])[0].suspect_words
-    assert (text[word.start : word.end], word.word, word.suggestions[0]) == (wrong, wrong, right)
-
-
-def test_a_longer_response_needs_stronger_evidence_for_a_flag(every_word_scorer):
-    sentence = "A dog is looking at the camera. "
-    results = every_word_scorer.score(CAT, [sentence, sentence * 4])
-    alone, among_four = (result.suspect_words[1].probability for result in results)
-    assert among_four / (1 - among_four) == pytest.approx(alone / (1 - alone) / 4)
-
-
-def test_a_stray_letter_is_never_flagged(scorer):
-    results = scorer.score(CAT, ["<p>A cat is looking at the camera.</p>", "N/A"])
-    assert [result.suspect_words for result in results] == [[], []]
-
-
-def test_a_threshold_of_zero_lists_every_word_and_leaves_the_mark(scorer, every_word_scorer):
-    text = "A catt isn't lookking at Xqzw. It's green."
-    [listed], [usual] = every_word_scorer.score(CAT, [text]), scorer.score(CAT, [text])
-    assert [word.word.lower() for word in listed.suspect_words] == words_of(text)
-    assert listed.mark == usual.mark
-    never_suspected = [word.word for word in listed.suspect_words if word.probability == 0]
-    assert never_suspected == ["A", "catt", "lookking", "Xqzw"]
-
-
 @given(st.lists(st.tuples(st.sampled_from(list(PICTURES)), texts), min_size=1, max_size=6))
 def test_a_result_never_depends_on_its_batch(scorer, answers):
     responses = [Response(str(number), *answer) for number, answer in enumerate(answers)]
@@ -94,7 +65,7 @@ def test_any_text_gets_a_result_that_indexes_it(every_word_scorer, text):
 
 def test_each_distinct_sentence_is_encoded_once_across_prompts():
     scorer, rows = Scorer.load(), []
-    for lstm in (scorer.model.relevance.lstm, scorer.model.vtc.left):
+    for lstm in (scorer.model.relevance.lstm, scorer.model.vtc.fragments.left):
         lstm.register_forward_hook(lambda _lstm, inputs, _output: rows.append(len(inputs[0])))
     answers = ["A cat sits.", "a CAT sits", "A cup is red."]
     responses = [Response("", prompt, text) for prompt in PICTURES for text in answers]
@@ -154,10 +125,10 @@ def test_cuda_agrees_with_the_cpu():
         model = Model(ScoringSettings(), device)
         batch = TextBatch([ABOUT_THE_CAT, f"{ABOUT_A_TRIP} It was fun."], model.lexicon)
         pairs = [(passage, row) for passage in batch.passages.values() for row in (0, 1)]
-        suspects = model.suspects(batch, pairs, pictures.to(device), threshold=0)
+        suspects = model.suspects(batch, pairs, pictures.to(device), -20)
         readings = Readings(model.relevance, batch, pairs, pictures.to(device))
         findings.append(
             readings.of_pairs().values.tolist()
-            + [word.probability for pair in sorted(suspects) for word in suspects[pair]]
+            + [word.suspicion for pair in sorted(suspects) for word in suspects[pair]]
         )
-    assert findings[1] == pytest.approx(findings[0], abs=1e-4)
+    assert findings[1] == pytest.approx(findings[0], abs=1e-3)

@@ -7,19 +7,17 @@ import torch
 
 from encoders.lexicon import Lexicon
 from encoders.training.corpus import training_words
+from encoders.training.grammar import ROOM_SETTINGS, generated
 from encoders.training.rewrites import learner_rewrite
 from pictomark import Scorer
 from pictomark.demo import PICTURES
 from pictomark.evaluation import LabelledSet, evaluate
 from pictomark.formats.training_data import Material
 from pictomark.training import Job, make_paper_variant
-from relevance.training.grammar import ROOM_SETTINGS, generated
 from relevance.variants import SETTINGS, Variant
 from scoring.model import Model
 from scoring.settings import ScoringSettings
 from tests.support import CAT, COFFEE, COMMAND, SUBJECTS, eventually, pictomark, write_csv
-from vtc.imagined import ImaginedPictures
-from vtc.swaps import Swapper, example_of
 
 
 def test_a_model_trained_from_nothing_learns_and_scores(material, tmp_path):
@@ -125,26 +123,3 @@ def test_rewrites_read_as_learners_answers():
     )
     rewrites = {" ".join(learner_rewrite(caption, rng)) for _ in range(300)}
     assert {"the man is riding a horse", "he is riding a horse on the beach"} <= rewrites
-
-
-def test_a_swap_changes_one_word_to_one_that_isnt_true_of_the_picture(scorer):
-    lexicon = scorer.model.lexicon
-    captions = [("the dog is running", 0), ("the puppy is running", 0), ("the man is sitting", 1)]
-    examples = [example_of(training_words(text), row, lexicon) for text, row in captions]
-    swapper = Swapper(examples, random.Random(0))
-    swaps = [swapper.swap(examples[0]) for _ in range(100)]
-    assert {
-        (" ".join(lexicon.words[word] for word in swap.ids), lexicon.words[swap.true_word])
-        for swap in swaps
-        if swap.place is not None
-    } == {("the man is running", "dog"), ("the dog is sitting", "running")}
-
-
-def test_an_imagined_picture_follows_its_text():
-    torch.manual_seed(0)
-    texts, turn = torch.randn(2_000, 8), torch.randn(8, 8)
-    pictures = texts @ turn + 0.1 * torch.randn(2_000, 8)
-    imagined = ImaginedPictures(texts[50:], pictures[50:], texts[:50]).draw(
-        torch.arange(50), torch.Generator().manual_seed(0)
-    )
-    assert torch.cosine_similarity(imagined, pictures[:50]).mean() > 0.98

@@ -1,4 +1,4 @@
-"""Running the detector over many sentences, and the corrector on the words that it flags."""
+"""Running the detector over many sentences, and the corrector on the words that it suspects."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,47 +9,39 @@ from torch import Tensor
 from encoders.batching import length_sorted_batches, padded
 from encoders.devices import token_budget
 from encoders.lexicon import PADDING
-from vtc.model import Reading, VtcNetwork
+from vtc.model import Reading, Seen, VtcNetwork, plain_wording
+from vtc.suggestions import suggest
 
-MAX_SUGGESTIONS = 3
-# A runner-up is offered only if it is at least this likely, next to the best suggestion.
-RUNNER_UP_RATIO = 0.1
+MOST_TOKENS = 16_384  # Each word brings a row of chances for every known word.
 
 
 class Suspect(NamedTuple):
     place: int
-    probability: float
+    suspicion: float  # Uncalibrated log odds. Minus infinity for a word that is never suspected.
+    rare: bool
     suggestions: list[str]
-
-    def among(self, sentences: int) -> "Suspect":
-        """The detector expects a wrong word per sentence; spread that prior over a whole response.
-
-        Otherwise every sentence of an honest essay would be a fresh chance of a false flag.
-        """
-        chance = self.probability
-        return self._replace(probability=chance / (chance + sentences * (1 - chance)))
 
 
 class Inspection(NamedTuple):
     """A sentence and the pictures, by row, that it was written for."""
 
     words: Sequence[str]
-    ids: Sequence[int]
     pictures: Iterable[int]
 
 
 @torch.no_grad()
 def find_suspects(
-    model: VtcNetwork, inspections: Sequence[Inspection], pictures: Tensor, threshold: float
+    model: VtcNetwork, inspections: Sequence[Inspection], views: Tensor, least: float
 ) -> dict[tuple[int, int], list[Suspect]]:
-    """The words at or above the threshold, in order, by (inspection, picture)."""
-    device, seen = pictures.device, model.see(pictures)
-    index = model.lexicon.index
+    """The words under at least that much suspicion, in order, by (inspection, picture)."""
+    device, lexicon, answers = views.device, model.lexicon, model.answer_vectors()
     suspects: dict[tuple[int, int], list[Suspect]] = {}
-    sentences = [inspection.ids for inspection in inspections]
-    for numbers, ids in length_sorted_batches(sentences, token_budget(device)):
+    sentences = [lexicon.ids(plain_wording(each.words)) for each in inspections]
+    for numbers, ids in length_sorted_batches(sentences, min(token_budget(device), MOST_TOKENS)):
         reading = model.read(ids.to(device))
-        listed = padded([_may_flag(inspections[n].words, index) for n in numbers]).to(device)
+        # A respelt word is only our guess.
+        listed = padded([[word in lexicon.index for word in inspections[n].words] for n in numbers])
+        eligible = listed.to(device).bool() & model.known.telling[reading.ids]
         pairs = [
             (row, picture)
             for row, number in enumerate(numbers)
@@ -57,31 +49,31 @@ def find_suspects(
         ]
         for start in range(0, len(pairs), len(numbers)):
             chunk = torch.tensor(pairs[start : start + len(numbers)], device=device)
-            rows, owners = chunk.T
-            paired = Reading(*(tensor[rows] for tensor in reading))
-            chances = model.detect(paired, seen[owners]).softmax(dim=1)[:, 1:] * listed[rows]
-            flagged = (chances >= threshold) & (paired.ids != PADDING)
+            rows, (present, owners) = chunk[:, 0], chunk[:, 1].unique(return_inverse=True)
+            paired, seen = reading.rows(rows), model.see(views[present]).rows(owners)
+            suspicion = model.detect(paired, seen, answers).logits
+            if not model.evidence:
+                suspicion = suspicion.log_softmax(dim=1)  # The paper only ranks a sentence's words.
+            suspicion = suspicion.masked_fill(~eligible[rows], -torch.inf)
+            flagged = (suspicion >= least) & (paired.ids != PADDING)
             pair, place = flagged.nonzero().T
-            suggestions = _suggest(
-                model, paired.rebuilt[flagged], paired.ids[flagged], seen[owners[pair]]
-            )
-            found = map(Suspect, place.tolist(), chances[flagged].tolist(), suggestions)
-            for (row, picture), suspect in zip(chunk[pair].tolist(), found, strict=True):
+            corrected = flagged & eligible[rows]
+            better = iter(_suggestions(model, paired, seen, answers, corrected))
+            rare = model.known.rare[paired.ids[flagged]]
+            columns = chunk[pair], place, suspicion[flagged], rare, corrected[flagged]
+            for (row, picture), *found, has_better in zip(
+                *(column.tolist() for column in columns), strict=True
+            ):
+                suspect = Suspect._make([*found, next(better) if has_better else []])
                 suspects.setdefault((numbers[row], picture), []).append(suspect)
     return suspects
 
 
-def _may_flag(words: Sequence[str], index: dict[str, int]) -> list[bool]:
-    """A respelt word is only our guess, and a lone letter says nothing about a picture."""
-    return [word in index and (len(word) > 1 or word.isdigit()) for word in words]
-
-
-def _suggest(model: VtcNetwork, rebuilt: Tensor, written: Tensor, seen: Tensor) -> list[list[str]]:
-    logits = model.correct(model.questions(rebuilt), seen)
-    candidates = torch.arange(model.frequent_words, device=logits.device)
-    best = logits.masked_fill(candidates == written[:, None], -torch.inf).topk(MAX_SUGGESTIONS)
-    counts = ((best.values - best.values[:, :1]).exp() >= RUNNER_UP_RATIO).sum(dim=1)
-    return [
-        [model.lexicon.words[word] for word in words[:count]]
-        for words, count in zip(best.indices.tolist(), counts.tolist(), strict=True)
-    ]
+def _suggestions(
+    model: VtcNetwork, reading: Reading, seen: Seen, answers: Tensor, chosen: Tensor
+) -> list[list[str]]:
+    known, rows = model.known, chosen.nonzero()[:, 0]
+    chances = model.correct(model.questions(reading.rebuilt[chosen]), seen, rows, answers)
+    sentences = known.number(reading.ids)
+    ids = known.ids[suggest(known, chances, sentences[chosen], sentences[rows])]
+    return [[model.lexicon.words[each] for each in row if each] for row in ids.tolist()]

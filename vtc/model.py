@@ -1,30 +1,21 @@
-"""The network of Mazaheri and Shah (2018), "Visual Text Correction". Numbers are its equations.
+"""The network of Mazaheri and Shah (2018), "Visual Text Correction". Numbers are its equations."""
 
-Two things are added: a "nothing wrong" outcome, and each word's likeness to the picture in the
-teacher's space, which carries over to pictures unlike the training photos.
-"""
-
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import glu, normalize, pad
+from torch.nn.functional import linear, normalize
 
-from encoders.lexicon import PADDING, RESERVED, Lexicon
+from encoders.lexicon import PADDING, Lexicon
 from encoders.network import Network
-from encoders.text import MAX_SENTENCE_WORDS
+from vtc.context import Fragments, NGrams
+from vtc.evidence import Evidence, afterthought
+from vtc.known_words import KnownWords
+from vtc.variants import Visual, VtcSettings
 
-
-@dataclass(frozen=True)
-class VtcSettings:
-    size: int = 192
-    convolutions: int = 2
-    window: int = 3
-    frequent_words: int = 6_000  # These have trained vectors too, and can be suggested.
-    likenesses: int = 4
-    judge_size: int = 64
-    dropout: float = 0.1
+# A learner's "an" agrees with the wrong word, and says nothing about the right one.
+_READ_AS = {"an": "a", "2": "two", "3": "three", "4": "four", "5": "five", "6": "six"}
 
 
 class Reading(NamedTuple):
@@ -33,117 +24,143 @@ class Reading(NamedTuple):
     ids: Tensor
     words: Tensor  # x
     rebuilt: Tensor  # x̂
+    blanks: Tensor  # The LSTMs' part of x̂, which doesn't depend on the word itself.
+
+    def rows(self, chosen: Tensor) -> "Reading":
+        return Reading(*(column[chosen] for column in self))
+
+
+class Seen(NamedTuple):
+    """Pictures, less what all photos share. All zeros stands for no picture."""
+
+    visual: Tensor  # Ψ, at unit length.
+    answer: Tensor  # u_V
+    views: Tensor  # The whole and its regions, in the words' space.
+    support: Tensor  # For each known word.
+
+    def rows(self, chosen: Tensor) -> "Seen":
+        return Seen(*(column[chosen] for column in self))
+
+
+class Detection(NamedTuple):
+    logits: Tensor  # D. With `weighs_evidence`, each word's log odds of being wrong.
+    guesses: Tensor | None  # For each telling word, the log probability of each known word there.
+
+
+def plain_wording(words: Sequence[str]) -> list[str]:
+    return [_READ_AS.get(word, word) for word in words]
 
 
 class VtcNetwork(Network):
     name = "vtc"
     settings_type = VtcSettings
+    settings: VtcSettings
     basis: Tensor
-    mean_picture: Tensor
+    usual_picture: Tensor
 
     def __init__(self, lexicon: Lexicon, settings: VtcSettings) -> None:
         super().__init__(lexicon, settings)
-        word_size, size = lexicon.basis.shape[0], settings.size
-        self.frequent_words = min(settings.frequent_words, len(lexicon.words))
+        (word_size, picture_size), size = lexicon.basis.shape, settings.size
+        self.known = KnownWords(settings.known_words, len(lexicon.words))
         self.register_buffer("basis", lexicon.basis, persistent=False)
-        self.register_buffer("mean_picture", torch.zeros(lexicon.basis.shape[1]))
+        self.register_buffer("usual_picture", torch.zeros(picture_size))
         self.dropout = nn.Dropout(settings.dropout)
 
-        self.from_teacher = nn.Linear(word_size, size)
-        self.lookup = nn.Embedding(self.frequent_words, size, padding_idx=PADDING)
+        self.from_lexicon = nn.Linear(word_size, size)
+        self.lookup = nn.Embedding(len(self.known), size, padding_idx=PADDING)
         nn.init.zeros_(self.lookup.weight)
-        self.positions = nn.Parameter(torch.ones(MAX_SENTENCE_WORDS, size))
-        self.n_grams = nn.ModuleList(
-            nn.Linear(settings.window * size, 2 * size) for _ in range(settings.convolutions)
-        )
-        self.left = nn.LSTM(size, size, batch_first=True)
-        self.right = nn.LSTM(size, size, batch_first=True)
-        self.join_fragments = nn.Linear(2 * size, size)
+        self.n_grams = NGrams(settings) if settings.convolutions else None
+        self.fragments = Fragments(settings) if settings.lstms else None
+        self.distance = nn.Linear(size, 1)  # W_d
+        if settings.visual != Visual.NONE:
+            self.visual = nn.Linear(picture_size, size, bias=False)  # W_v
+            self.visual_answer = nn.Linear(picture_size, size, bias=False)  # W_V
+        if settings.visual == Visual.GATED_BIAS:
+            self.visual_gate = nn.Linear(size, size)  # W_g
+        if settings.visual == Visual.CONCATENATION:
+            self.with_picture = nn.ModuleList(nn.Linear(2 * size, size) for _ in range(2))
 
-        self.visual = nn.Linear(word_size, size, bias=False)
-        self.visual_gate = nn.Linear(size, size)
-        self.distance = nn.Linear(size, 1)
-        self.metrics = nn.Parameter(1 + 0.1 * torch.randn(2, settings.likenesses, word_size))
-        self.judge_text = nn.Linear(2 * size, settings.judge_size)
-        self.judge_likeness = nn.Linear(3 * 2 * settings.likenesses + 1, settings.judge_size)
-        self.verdict = nn.Linear(settings.judge_size, 1)
-        self.nothing_wrong = nn.Parameter(torch.tensor(2.0))
+        self.question = nn.Linear(size, size)  # W_q
+        self.answers_from_lexicon = nn.Linear(word_size, size, bias=False)
+        self.answers = nn.Linear(size, len(self.known))
+        weighs = settings.weighs_evidence
+        self.evidence = Evidence(len(self.known), word_size, size) if weighs else None
 
-        self.question = nn.Linear(size, size)
-        self.visual_answer = nn.Linear(word_size, size)
-        self.to_teacher = nn.Linear(size, word_size)
-        self.trust_in_likeness = nn.Linear(size, 2 * settings.likenesses)
-        self.word_bias = nn.Parameter(torch.zeros(self.frequent_words))
-
-    def see(self, pictures: Tensor) -> Tensor:
-        """Each picture in the words' space, twice: as it is, and less the average picture."""
-        views = torch.stack([pictures, pictures - self.mean_picture], dim=1)
-        return normalize(views @ self.basis.T, dim=-1)
+    def see(self, views: Tensor) -> Seen:
+        # A drawing has less of the usual photo in it, so only as much is taken off as is there.
+        own = views - (views @ self.usual_picture)[..., None] * self.usual_picture
+        worded = normalize(own @ self.basis.T, dim=-1)
+        support = self.evidence.support(worded) if self.evidence else worded[:, 0, :0]
+        visual = answer = own.new_zeros(len(own), self.settings.size)
+        if self.settings.visual != Visual.NONE:
+            whole = self.dropout(normalize(own[:, 0], dim=-1))
+            visual = normalize(self.visual(whole), dim=-1)  # (8)
+            answer = torch.tanh(self.visual_answer(3 * whole))  # (14)
+        return Seen(visual, answer, worded, support)
 
     def read(self, ids: Tensor) -> Reading:
-        present = (ids != PADDING)[..., None]
-        trained = self.lookup(ids.masked_fill(ids >= self.frequent_words, PADDING))
-        words = (self.from_teacher(self.word_vectors[ids]) + trained) * present
+        present = ids != PADDING
+        words = self.from_lexicon(self.word_vectors[ids]) + self.lookup(self.known.number(ids))
+        words = words * present[..., None]
         inputs = self.dropout(words)
-        return Reading(ids, words, self._short_term(inputs, present) + self._long_term(inputs, ids))
+        blanks = self.fragments(inputs, present) if self.fragments else torch.zeros_like(words)
+        rebuilt = blanks + self.n_grams(inputs, present) if self.n_grams else blanks
+        return Reading(ids, words, rebuilt, blanks)
 
-    def detect(self, reading: Reading, seen: Tensor) -> Tensor:
-        """A logit for each word being the wrong one, after one for nothing being wrong."""
-        ids, words, rebuilt = reading
-        absent = ids == PADDING
-        match = normalize(rebuilt, dim=-1) * normalize(words, dim=-1) * words.shape[-1] ** 0.5
-        visual = normalize(self.visual(self.dropout(seen[:, 1])), dim=-1)  # (8)
-        bias = visual[:, None] * torch.sigmoid(self.visual_gate(words))  # (9)
-        distances = self.distance(match + bias)  # (10)
-        evidence = self.judge_text(torch.cat([words, rebuilt], dim=-1))
-        evidence = evidence + self.judge_likeness(self._likeness_in_context(ids, seen))
-        logits = (distances + self.verdict(evidence.relu())).squeeze(-1).float()
-        nothing_wrong = self.nothing_wrong.expand(len(ids), 1)
-        return torch.cat([nothing_wrong, logits.masked_fill(absent, -torch.inf)], dim=1)
+    def detect(self, reading: Reading, seen: Seen, answers: Tensor) -> Detection:
+        """`answers` is `answer_vectors()`, which is too costly to work out for each batch."""
+        ids, words, rebuilt, blanks = reading
+        match = self._match(words, rebuilt, seen.visual[:, None])
+        distances = self.distance(match).squeeze(-1)  # (7), (10)
+        if self.evidence is None:
+            return Detection(distances.float().masked_fill(ids == PADDING, -torch.inf), None)
+        telling, numbers = self.known.telling[ids], self.known.number(ids)
+        owners = telling.nonzero()[:, 0]
+        guesses = self.correct(self.questions(blanks[telling]), seen, owners, answers)
+        expected = self.evidence.expectations(
+            self.known, numbers[telling], guesses, seen.support, owners
+        )
+        clues = expected.new_zeros(*ids.shape, expected.shape[1]).index_put((telling,), expected)
+        likenesses = self.evidence.likenesses(numbers, self.word_vectors[ids], seen.views)
+        logits = self.evidence.weigh(
+            distances,
+            torch.cat([words, rebuilt, match], dim=-1),
+            torch.cat([clues, likenesses], dim=-1),
+            telling,
+            sighted := seen.visual.any(dim=1),
+        )
+        if not self.training:
+            logits = logits + sighted[:, None] * afterthought(likenesses, self.known, numbers)
+        return Detection(logits.masked_fill(~telling, -torch.inf), guesses)
 
     def questions(self, rebuilt: Tensor) -> Tensor:
         return torch.tanh(self.question(rebuilt))  # (12)
 
-    def correct(self, question: Tensor, seen: Tensor) -> Tensor:
-        """A logit for each frequent word being the right one, given u_q of equation 13."""
-        answer = question + torch.tanh(self.visual_answer(self.dropout(seen[:, 1])))  # (14)
-        trust = self.trust_in_likeness(question)[..., None]
-        wanted = self.to_teacher(answer) * 0.1 + (trust * self._probes(seen)).sum(dim=1)
-        by_meaning = wanted @ self.word_vectors[: self.frequent_words].T
-        logits: Tensor = answer @ self.lookup.weight.T + by_meaning + self.word_bias  # (15)
-        reserved = torch.arange(len(RESERVED), device=logits.device)
-        return logits.float().index_fill(1, reserved, -torch.inf)
+    def answer_vectors(self) -> Tensor:
+        """W_i. Words of like meaning start out alike."""
+        meanings: Tensor = self.answers_from_lexicon(self.word_vectors[self.known.ids])
+        return self.answers.weight + 0.1 * meanings
 
-    def _short_term(self, words: Tensor, present: Tensor) -> Tensor:
-        length, window = words.shape[1], self.settings.window
-        layer = words * torch.sigmoid(self.positions[:length])  # (4)
-        for convolution in self.n_grams:
-            edged = pad(layer, (0, 0, window // 2, window // 2))
-            n_grams = torch.cat([edged[:, at : at + length] for at in range(window)], dim=-1)
-            layer = glu(convolution(n_grams)) * present  # (5)
-        return layer
+    def correct(self, questions: Tensor, seen: Seen, owners: Tensor, answers: Tensor) -> Tensor:
+        """The log probability of each known word being the right one, given u_q of (13).
 
-    def _long_term(self, words: Tensor, ids: Tensor) -> Tensor:
-        """Each word rebuilt from the fragments on its two sides, which don't include it (6)."""
-        rows = torch.arange(len(ids), device=ids.device)[:, None]
-        lengths = (ids != PADDING).sum(dim=1, keepdim=True)
-        mirrored = (lengths - 1 - torch.arange(ids.shape[1], device=ids.device)) % ids.shape[1]
-        one_step_late = (0, 0, 1, -1)
-        left, _ = self.left(pad(words, one_step_late))
-        right, _ = self.right(pad(words[rows, mirrored], one_step_late))
-        rebuilt: Tensor = self.join_fragments(torch.cat([left, right[rows, mirrored]], dim=-1))
-        return rebuilt
+        `owners` gives each question's row of `seen`.
+        """
+        logits = linear(questions + seen.answer[owners], answers, self.answers.bias)  # (15)
+        if self.evidence:
+            logits = logits.addcmul(self.evidence.leaning(questions), seen.support[owners])
+        return logits.log_softmax(dim=1)
 
-    def _probes(self, seen: Tensor) -> Tensor:
-        """Vectors whose dot product with a word's is its likeness to the picture."""
-        return (seen[:, :, None] * self.metrics).flatten(1, 2) * 0.5
-
-    def _likeness_in_context(self, ids: Tensor, seen: Tensor) -> Tensor:
-        """Each word's likenesses, beside the sentence's mean and best, and its length."""
-        absent = (ids == PADDING)[..., None]
-        likeness = (self.word_vectors[ids] @ self._probes(seen).mT).masked_fill(absent, 0)
-        lengths = (~absent).sum(dim=1, keepdim=True)
-        mean = likeness.sum(dim=1, keepdim=True) / lengths
-        best = likeness.masked_fill(absent, -torch.inf).amax(dim=1, keepdim=True)
-        context = torch.cat([mean, best, lengths.log()], dim=-1)
-        return torch.cat([likeness, context.expand(-1, ids.shape[1], -1)], dim=-1)
+    def _match(self, words: Tensor, rebuilt: Tensor, visual: Tensor) -> Tensor:
+        if not self.settings.reconstructs:
+            return rebuilt
+        scale = words.shape[-1] ** 0.5  # Unit vectors' products are tiny, and would learn slowly.
+        if self.settings.visual == Visual.CONCATENATION:
+            words, rebuilt = (
+                layer(torch.cat([each, scale * visual.expand_as(each)], dim=-1))
+                for layer, each in zip(self.with_picture, (words, rebuilt), strict=True)
+            )
+        match: Tensor = scale * normalize(rebuilt, dim=-1) * normalize(words, dim=-1)
+        if self.settings.visual == Visual.GATED_BIAS:
+            match = match + visual * torch.sigmoid(self.visual_gate(words))  # (9)
+        return match.mul(scale**0.5)

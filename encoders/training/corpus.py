@@ -20,9 +20,13 @@ class Caption(NamedTuple):
 
 @dataclass(frozen=True)
 class Corpus:
-    pictures: Tensor
+    views: Tensor  # (pictures, views, size). Only a trainer that uses regions is given them.
     captions: list[Caption]
     texts: list[list[Words]]  # Captions without pictures, one list for each source.
+
+    @property
+    def pictures(self) -> Tensor:
+        return self.views[:, 0]
 
     def sources(self) -> list[list[Words]]:
         return [[caption.words for caption in self.captions], *filter(None, self.texts)]

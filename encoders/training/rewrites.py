@@ -1,12 +1,14 @@
 """Captions rewritten as learners write: short, definite, with pronouns, framing and slips."""
 
 import random
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 
 from lemminflect import getAllInflections, getAllLemmas
 
 from encoders.training.corpus import Words
-from encoders.training.english import AUXILIARIES, tags_of
+from encoders.training.english import AUXILIARIES, WeightedWords, is_content, tags_of
 
 PRONOUNS = {
     **dict.fromkeys(("man", "boy", "guy", "male", "gentleman"), "he"),
@@ -31,6 +33,25 @@ ARTICLES = ("a", "an", "the")
 _PHRASE_STARTS = ("IN", "CC", "TO", "WDT", "WP", "WRB")
 _CLAUSE_WORDS = ("who", "that", "which", "while", "as", "and")
 _CLOTHING_VERBS = ("wearing", "dressed")
+
+
+class NewWords:
+    """Shows words that captions seldom use at work in a sentence. It needn't make sense."""
+
+    def __init__(self, ranked: Sequence[str]) -> None:
+        weights: defaultdict[str, dict[str, float]] = defaultdict(dict)
+        for rank, word in enumerate(ranked):
+            weights[tags_of((word,))[0]][word] = 1 / (rank + 800)
+        self._by_tag = {tag: WeightedWords(words) for tag, words in weights.items()}
+
+    def put_into(self, sentence: Words, most: int, rng: random.Random) -> Words:
+        words, tags = list(sentence), tags_of(sentence)
+        places = [
+            at for at, tag in enumerate(tags) if is_content(words[at], tag) and tag in self._by_tag
+        ]
+        for at in rng.sample(places, min(len(places), rng.randint(1, most))):
+            words[at] = self._by_tag[tags[at]].draw(rng)
+        return tuple(words)
 
 
 def learner_rewrite(words: Words, rng: random.Random) -> Words:

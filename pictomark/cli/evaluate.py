@@ -29,10 +29,7 @@ TITLES = {
 
 
 def evaluate(
-    answers: Annotated[
-        Path,
-        Argument(metavar="ANSWERS", help="A response file, or a Flickr or COCO caption file."),
-    ],
+    answers: options.CaptionsFile,
     pictures: options.Pictures,
     where: options.Where = None,
     label_column: Annotated[
@@ -43,7 +40,7 @@ def evaluate(
         list[str] | None,
         Option(metavar="NAME", help="Graded relevance, for Kendall's tau-c. May be repeated."),
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
+    as_json: options.AsJson = False,
     calibration: options.CalibrationFile = None,
     second_reader: options.SecondReader = None,
     model: options.ModelFolder = None,

@@ -17,8 +17,13 @@ ResponsesFile = Annotated[
         show_default=False,
     ),
 ]
+CaptionsFile = Annotated[
+    Path,
+    Argument(metavar="ANSWERS", help="A response file, or a Flickr or COCO caption file."),
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, not a table.")]
 Pictures = Annotated[
-    Path, Option(metavar="DIR", help="The folder of pictures, each named after its prompt_id.")
+    Path, Option(metavar="DIR", help="Pictures or clips, each named after its prompt_id.")
 ]
 ExamName = Annotated[str, Option(metavar="NAME", help="The exam's name.")]
 Out = Annotated[

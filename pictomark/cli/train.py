@@ -11,6 +11,7 @@ from encoders.progress import stderr
 from pictomark.cli import options
 from relevance.variants import SIGLIP, Variant
 from scoring.settings import ScoringSettings
+from vtc.variants import VtcVariant
 
 app = Typer(
     help="Train a model of your own: relevance, then vtc, then calibration.", no_args_is_help=True
@@ -107,6 +108,9 @@ def vtc(
     out: Folder,
     where: options.Where = None,
     text: Texts = None,
+    variant: Annotated[
+        VtcVariant, Option(metavar="NAME", help=f"Ours, or the paper's: {', '.join(VtcVariant)}.")
+    ] = VtcVariant.LEARNERS,
     steps: Steps = None,
     seed: Seed = 0,
     encoder_dir: options.EncoderDir = None,
@@ -117,12 +121,14 @@ def vtc(
     It builds on the relevance network in the folder. If there is none, ours is copied there.
     """
     settings = ScoringSettings.resolve(**locals())
+    if text and variant is not VtcVariant.LEARNERS:
+        raise InputError("The paper's variants can't learn from --text, which has no pictures.")
     require_train_extra()
     from pictomark.formats.training_data import Material
     from pictomark.training import Job, make_vtc
 
     material = Material(captions, pictures, text or (), options.conditions(where))
-    make_vtc(Job(settings, material, out, steps, seed))
+    make_vtc(Job(settings, material, out, steps, seed), variant)
     stderr.print(f"Wrote the VTC network to {out}. Next: pictomark train calibration")
 
 
@@ -145,6 +151,7 @@ def calibration(
     A --where condition applies to the files that have its column.
     """
     settings = ScoringSettings.resolve(model=out, encoder_dir=encoder_dir, home=home)
+    require_train_extra()
     from pictomark.default_calibration import make_calibration
 
     make_calibration(settings, answers, options.conditions(where), pictures)

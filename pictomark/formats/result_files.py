@@ -41,17 +41,18 @@ def _write_csv(scored: Scored, stream: TextIO) -> None:
             text,
             *(record["versions"].get(name, "") for name in _VERSIONS),
         ]
-        writer.writerow(map(_never_a_formula, cells))
+        writer.writerow(map(never_a_formula, cells))
 
 
-def _never_a_formula(cell: object) -> object:
+def never_a_formula(cell: object) -> object:
     if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{cell}"
     return cell
 
 
 def describe_suspect(word: Record) -> str:
-    return f"{word['word']} → {', '.join(word['suggestions'])} ({word['probability']:.0%})"
+    better = f" → {', '.join(word['suggestions'])}" if word["suggestions"] else ""
+    return f"{word['word']}{better} ({word['probability']:.0%})"
 
 
 _WRITERS: dict[str, Callable[[Scored, TextIO], None]] = {
@@ -67,14 +68,16 @@ def write_results(scored: Scored, path: Path) -> None:
     if (writer := _WRITERS.get(path.suffix.lower())) is None:
         raise InputError(f"Can't tell the format of {path}. End it in .jsonl, .json or .csv.")
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
-        if writer is _write_csv and path.exists():
-            _require_results_only(path)
+        if writer is _write_csv:
+            require_replaceable(path, "suspect_words", "results")
         writer(scored, stream)
 
 
-def _require_results_only(path: Path) -> None:
+def require_replaceable(path: Path, column: str, content: str) -> None:
     """Responses are CSV too, and a slip of the name must not cost the user theirs."""
+    if not path.exists():
+        return
     with path.open("rb") as existing:
         header = existing.readline()
-    if header and b"suspect_words" not in header:
-        raise InputError(f"{path} holds something other than results. Name another file.")
+    if header and column.encode() not in header:
+        raise InputError(f"{path} holds something other than {content}. Name another file.")

@@ -4,6 +4,7 @@ import gzip
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from encoders.errors import InputError
@@ -21,7 +22,7 @@ class Material:
     where: Mapping[str, str] = field(default_factory=dict)
 
 
-def read_corpus(material: Material, encoder: PictureEncoder) -> Corpus:
+def read_corpus(material: Material, encoder: PictureEncoder, regions: bool = False) -> Corpus:
     """Where the captions have a `split`, only `train` is read, unless another is asked for."""
     require_columns([material.captions], material.where)
     responses = read_captions(material.captions, {"split": "train", **material.where})
@@ -29,12 +30,9 @@ def read_corpus(material: Material, encoder: PictureEncoder) -> Corpus:
     if len({each.prompt_id for each, _ in usable}) < 2:
         raise InputError(f"{material.captions} needs captions for at least two pictures.")
     unpaired = [_read_sentences(path) for path in material.texts]
-    rows, pictures = encode_pictures(
-        material.pictures, [each for each, _ in usable], encoder.pictures
-    )
-    return Corpus(
-        pictures, [Caption(words, rows[each.prompt_id]) for each, words in usable], unpaired
-    )
+    encode = partial(encoder.training_views, regions=regions)
+    rows, views = encode_pictures(material.pictures, [each for each, _ in usable], encode)
+    return Corpus(views, [Caption(words, rows[each.prompt_id]) for each, words in usable], unpaired)
 
 
 def _read_sentences(path: Path) -> list[Words]:

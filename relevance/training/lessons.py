@@ -7,9 +7,9 @@ from typing import NamedTuple
 from encoders.lexicon import RESERVED, Lexicon
 from encoders.text import MAX_SENTENCE_WORDS, MAX_WINDOW_WORDS
 from encoders.training.corpus import Corpus, Words
-from encoders.training.english import WeightedWords, chained_sentence, is_content, tags_of
+from encoders.training.english import WeightedWords, chained_sentence
 from encoders.training.grammar import ROOM_SETTINGS, generated
-from encoders.training.rewrites import learner_rewrite
+from encoders.training.rewrites import NewWords, learner_rewrite
 
 # Of all lessons, and then of each of those kinds.
 FROM_GRAMMAR, AS_PARAGRAPHS = 13 / 48, 9 / 48
@@ -38,7 +38,7 @@ def make_lessons(corpus: Corpus, lexicon: Lexicon, count: int, seed: int) -> lis
 def _from_captions(corpus: Corpus, lexicon: Lexicon, count: int, seed: int) -> list[Lesson]:
     rng = random.Random(seed)
     captions = corpus.shuffled_evenly(rng)
-    words_by_tag = _words_by_tag(lexicon)
+    new_words = NewWords(lexicon.words[len(RESERVED) :])
     lessons = []
     for number in range(count):
         sentence = captions[number % len(captions)]
@@ -48,29 +48,9 @@ def _from_captions(corpus: Corpus, lexicon: Lexicon, count: int, seed: int) -> l
         elif kind == "rewrite":
             sentence = learner_rewrite(sentence, rng)
         elif kind == "new words":
-            sentence = _with_new_words(learner_rewrite(sentence, rng), words_by_tag, rng)
+            sentence = new_words.put_into(learner_rewrite(sentence, rng), 3, rng)
         lessons.append(Lesson(sentence[:MAX_SENTENCE_WORDS], kind == "prose"))
     return list(dict.fromkeys(lessons))
-
-
-def _words_by_tag(lexicon: Lexicon) -> dict[str, WeightedWords]:
-    weights: defaultdict[str, dict[str, float]] = defaultdict(dict)
-    for rank, word in enumerate(lexicon.words[len(RESERVED) :]):
-        weights[tags_of((word,))[0]][word] = 1 / (rank + 800)
-    return {tag: WeightedWords(words) for tag, words in weights.items()}
-
-
-def _with_new_words(
-    sentence: Words, words_by_tag: dict[str, WeightedWords], rng: random.Random
-) -> Words:
-    """Show words that captions seldom use at work in a sentence. It needn't make sense."""
-    words, tags = list(sentence), tags_of(sentence)
-    places = [
-        at for at, tag in enumerate(tags) if is_content(words[at], tag) and tag in words_by_tag
-    ]
-    for at in rng.sample(places, min(len(places), rng.randint(1, 3))):
-        words[at] = words_by_tag[tags[at]].draw(rng)
-    return tuple(words)
 
 
 def _from_grammar(count: int, seed: int) -> list[Lesson]:

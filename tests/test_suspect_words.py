@@ -1,0 +1,136 @@
+"""Flags from the shipped model, as an examiner sees them."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from encoders.text import split_sentences, words_of
+from pictomark.demo import PICTURES
+from scoring.excuses import excused_places
+from tests.support import CAT, COFFEE
+
+ASTRONAUT = PICTURES / "astronaut.jpg"
+
+
+def flags(scorer, picture, text):
+    [result] = scorer.score(picture, [text])
+    return {word.word: word.suggestions for word in result.suspect_words}
+
+
+@pytest.mark.parametrize(("wrong", "right"), [("dog", "cat"), ("Dog", "Cat"), ("DOG", "CAT")])
+def test_a_wrong_word_is_placed_and_corrected_in_its_case(scorer, wrong, right):
+    text = f"😀 It has green eyes.\r\nA {wrong} is looking at the camera."
+    [word] = scorer.score(CAT, [text])[0].suspect_words
+    assert (text[word.start : word.end], word.word, word.suggestions[0]) == (wrong, wrong, right)
+
+
+def test_a_sentence_can_have_several_flags(scorer):
+    found = flags(scorer, CAT, "A horse with green eyes is swimming at the camera.")
+    assert list(found) == ["horse", "swimming"]
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong", "ending"),
+    [
+        ("The cat is swimming at the camera.", "swimming", "ing"),
+        ("The cat swims at the camera.", "swims", "s"),
+        ("The cat kicked at the camera.", "kicked", "ed"),
+        ("The cat has big green wheels.", "wheels", "s"),
+    ],
+)
+def test_suggestions_are_inflected_like_the_word(scorer, text, wrong, ending):
+    assert flags(scorer, CAT, text)[wrong][0].endswith(ending)
+
+
+def test_an_article_doesnt_steer_the_suggestion(scorer):
+    assert flags(scorer, CAT, "An elephant is looking at the camera.")["elephant"][0] == "cat"
+
+
+@pytest.mark.parametrize(
+    ("picture", "text"),
+    [
+        (CAT, "The cat are look to camera."),
+        (CAT, "Cats is looks at a cameras."),
+        (CAT, "A cat is locking at the camera."),
+        (CAT, "A cat is lookking at the camra."),
+        (COFFEE, "There is a cap of coffee on the table."),
+        (CAT, "Tom is looking at the camera."),
+        (CAT, "The cat is called Snow White."),
+        (ASTRONAUT, "Rose is smiling in her orange suit."),
+        (CAT, "The inscrutable feline is scrutinizing the camera."),
+        (CAT, "It is a cat, not a dog."),
+        (CAT, "The cat isn't swimming."),
+        (CAT, "The cat is staring like an owl."),
+        (CAT, "The cat is dreaming of a fish. My dog is brown."),
+        (CAT, "<p>A cat is looking at the camera.</p>"),
+        (CAT, "N/A"),
+    ],
+)
+def test_what_contradicts_nothing_gets_no_flag(scorer, picture, text):
+    assert flags(scorer, picture, text) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It is not a dog, it is a horse.", "a dog"),
+        ("He doesn't run but walks.", "run"),
+        ("It looks like a kitchen.", ""),
+        ("I can see a horse.", ""),
+        ("I think the horse runs.", ""),
+        ("I have a horse and the cat sleeps.", "have a horse"),
+        ("The boy meets Mr Brown in New York.", "mr brown new york"),
+        ("The Horse is running.", ""),
+        ("Horse is running.", ""),
+        ("The Horse Is Running On The Beach", ""),
+        ("THE HORSE IS RUNNING", ""),
+        ("mark smells a red rose", "mark"),
+        ("A big Cat is Dancing near the Red Sea.", "red sea"),
+        ("A Red Car is parked.", ""),
+        ("A man with no shirt is riding a horse.", "shirt"),
+        ("There are no dogs, cats or horses on the grass.", "dogs cats or horses"),
+        ("With no hat, boys run.", "hat"),
+        ("He cant swim.", "swim"),
+        ("He is waiting for the bus in the snow.", "the bus"),
+        ("It runs like the wind.", "the wind"),
+        ("More than three rabbits hop over a fence.", ""),
+        ("In my opinion the horse is dancing.", ""),
+        ("I like this picture because the horse is dancing.", "like this picture"),
+        ("I'm looking at a kitchen.", ""),
+    ],
+)
+def test_which_words_claim_nothing(text, expected):
+    [sentence] = split_sentences(text)
+    assert " ".join(sentence.words[at] for at in sorted(excused_places(text, sentence))) == expected
+
+
+@given(st.text("abimnoty I'.,Ａ¼ﬁ", max_size=40))
+def test_excuses_stay_inside_their_sentence(text):
+    for sentence in split_sentences(text):
+        assert excused_places(text, sentence) <= set(range(len(sentence.words)))
+
+
+def test_an_off_topic_response_gets_only_its_clearest_flags(scorer, every_word_scorer):
+    text = "A horse drinks snow. The bus eats a guitar. Three pizzas swim in the desert."
+    [result], [listed] = scorer.score(CAT, [text]), every_word_scorer.score(CAT, [text])
+    worst = sorted(listed.suspect_words, key=lambda word: -word.probability)
+    assert result.decision == "off_topic"
+    assert worst[2].probability > scorer.calibration.word_threshold
+    assert [word.start for word in result.suspect_words] == sorted(w.start for w in worst[:2])
+
+
+def test_a_longer_response_needs_stronger_evidence_for_a_flag(every_word_scorer):
+    sentence = "A dog is looking at the camera. "
+    results = every_word_scorer.score(CAT, [sentence, sentence * 4])
+    alone, among_four = (result.suspect_words[1].probability for result in results)
+    assert 0.5 < among_four < alone
+
+
+def test_a_threshold_of_zero_lists_every_word_and_leaves_the_mark(scorer, every_word_scorer):
+    text = "A cat isn't lookking at Xqzw. It's green."
+    [listed], [usual] = every_word_scorer.score(CAT, [text]), scorer.score(CAT, [text])
+    assert [word.word.lower() for word in listed.suspect_words] == words_of(text)
+    assert listed.mark == usual.mark
+    assert [word.word for word in listed.suspect_words if word.probability] == ["cat", "green"]
+    for word in listed.suspect_words:
+        assert len({word.word, *word.suggestions}) == 1 + len(word.suggestions) <= 4

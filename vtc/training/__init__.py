@@ -1,0 +1,1 @@
+"""Training the VTC network. Needs the `train` extra."""

@@ -1,0 +1,82 @@
+"""Training the detector and the corrector together."""
+
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, normalize
+
+from encoders.lexicon import RESERVED
+from encoders.training.loop import Run, optimise
+from vtc.model import VtcNetwork
+from vtc.training.imagined import word_looks
+from vtc.training.lessons import Batch, LearnerLessons, PaperLessons
+from vtc.training.word_tables import fill_known_words
+from vtc.variants import VtcSettings
+
+LEARNING_RATE = 3.5e-3
+LEXICON_WEIGHT = 0.5
+BLANK_WEIGHT = 0.5
+
+
+def train_vtc(
+    settings: VtcSettings, lessons: PaperLessons, run: Run, device: torch.device
+) -> VtcNetwork:
+    torch.manual_seed(run.seed)
+    model = _untrained(settings, lessons)
+    batches = lessons.batches(model.known)
+    model.to(device)
+    optimise(
+        "Training VTC",
+        model.parameters(),
+        batches,
+        lambda batch: loss_of(model, Batch(*(tensor.to(device) for tensor in batch))),
+        run,
+        learning_rate=LEARNING_RATE,
+        weight_decay=0.05,
+    )
+    return model.eval()
+
+
+def _untrained(settings: VtcSettings, lessons: PaperLessons) -> VtcNetwork:
+    """With everything filled in that needs no gradient."""
+    lexicon = lessons.lexicon
+    known_words = min(settings.known_words, len(lexicon.words))
+    model = VtcNetwork(lexicon, replace(settings, known_words=known_words))
+    fill_known_words(model.known, lexicon, lessons.word_counts())
+    model.usual_picture.copy_(normalize(lessons.views[:, 0].mean(dim=0), dim=0))
+    model.answers.bias.data.copy_(model.known.log_shares)
+    if model.evidence and isinstance(lessons, LearnerLessons):
+        numbers = model.known.numbers.tolist()
+        sentences = [[numbers[each] for each in lexicon.ids(words)] for words in lessons.imagined]
+        looks = word_looks(sentences, lessons.imagination.expected @ lexicon.basis.T, known_words)
+        looks += LEXICON_WEIGHT * normalize(lexicon.vectors[model.known.ids])
+        model.evidence.looks[len(RESERVED) :] = normalize(looks)[len(RESERVED) :]
+    return model
+
+
+def loss_of(model: VtcNetwork, batch: Batch) -> Tensor:
+    """The paper's l_d + l_f. Ours adds a verdict on each word, and each word as a blank to fill."""
+    reading, seen, answers = model.read(batch.ids), model.see(batch.views), model.answer_vectors()
+    logits, guesses = model.detect(reading, seen, answers)
+    true_numbers, wrong = model.known.number(batch.true_ids), batch.wrong & logits.isfinite()
+    single = wrong.sum(dim=1) == 1
+    suspicion = logits[single].log_softmax(dim=1)  # T*
+    loss = -suspicion[wrong[single]].sum()
+    weights = suspicion.exp() if model.settings.end_to_end else wrong[single]
+    question = (weights[..., None] * model.questions(reading.rebuilt[single])).sum(dim=1)  # (13)
+    corrections = model.correct(question, seen, single.nonzero()[:, 0], answers)
+    loss += _surprise(corrections, true_numbers[single][wrong[single]])
+    if guesses is not None:
+        telling = model.known.telling[batch.ids]
+        verdicts = binary_cross_entropy_with_logits(
+            logits[telling], wrong[telling].float(), reduction="sum"
+        )
+        blanks = _surprise(guesses, true_numbers[telling])
+        loss = 0.5 * loss + verdicts + BLANK_WEIGHT * blanks
+    return loss / len(logits)
+
+
+def _surprise(log_chances: Tensor, outcomes: Tensor) -> Tensor:
+    """`nll_loss` would first copy every known word's chance to float32."""
+    return -log_chances.gather(1, outcomes[:, None]).float().sum()
