@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.relevance import peer_scores
 from benchmarks.sets import data_folder, print_row
-from calibration.calibration import Decision
+from calibration.decisions import Decision
 from calibration.measures import missed_at, pairwise_accuracy
 from pictomark.evaluation import LabelledSet, evaluate
 from pictomark.formats.picture_folder import read_pictures

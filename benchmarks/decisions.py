@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from sklearn.model_selection import GroupKFold
 
 from benchmarks.sets import ON_TOPIC, data_folder, print_row
-from calibration.calibration import Decision
+from calibration.decisions import Decision
 from calibration.fitting import fit_calibration
 from pictomark.default_calibration import score_set
 from pictomark.formats.picture_folder import read_pictures

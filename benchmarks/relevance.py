@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.sets import EXPERT, ON_TOPIC, data_folder, open_peer, print_row
-from calibration.measures import Floats, missed_at, pairwise_accuracy
+from calibration.arrays import Floats
+from calibration.measures import missed_at, pairwise_accuracy
 from encoders.devices import fast_dtype
 from pictomark.evaluation import LabelledSet, evaluate, kendall_tau_c
 from pictomark.formats.picture_folder import encode_pictures

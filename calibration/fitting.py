@@ -1,31 +1,30 @@
-"""Fitting a calibration to sets of answers that are known to be on topic."""
+"""Fitting a model's own calibration, for any picture, to sets of answers that are on topic."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
-from calibration.calibration import Calibration, logistic
-from calibration.measures import Floats
+from calibration.arrays import Floats
+from calibration.calibration import Calibration
+from calibration.curves import fit_curve
+from calibration.decisions import logistic, logit
+from calibration.guarantee import Risk, Sample, answers_needed, fit_thresholds, fit_word_threshold
 from encoders.errors import InputError
 
-# The share of on-topic answers that may meet each fate, in the set that fares worst.
-OFF_TOPIC_SHARE = 0.0025
-REVIEW_SHARE = 0.04
+# Stricter than an exam's own, because it will meet pictures unlike these.
+RISK = Risk(false_flags=0.005, reviews=0.045, false_word_flags=0.045)
 REREAD_SHARE = 0.047
-FLAGGED_WORD_SHARE = 0.04
 # This far below the off_topic threshold, in log odds, a second reading hardly ever helps.
 BEYOND_DOUBT = 5.0
-MIN_ANSWERS = round(1 / OFF_TOPIC_SHARE)
 MAX_OFF_TOPIC_PAIRS = 200_000
 
 
 class ScoredWords(NamedTuple):
     """Raw suspicions, which are minus infinity for a word that is never suspected."""
 
-    worst: Floats  # Of each answer's most suspect word.
-    right: Floats  # Of every true word, in the answers and in copies that were given a wrong one.
+    worst: Floats  # Of each truthful answer's most suspect word.
+    right: Floats  # Of every true word.
     wrong: Floats
 
 
@@ -37,62 +36,53 @@ class ScoredSet(NamedTuple):
 
 
 def fit_calibration(sets: Sequence[ScoredSet], model: str) -> Calibration:
+    """Every set counts equally in a curve, and the one that fares worst sets each threshold."""
+    needed = answers_needed(RISK.false_flags)
     for each in sets:
-        if len(each.own) < MIN_ANSWERS or not each.other.size:
+        if len(each.own) < needed or not each.other.size:
             raise InputError(
                 f"{each.name} has {len(each.own)} usable answers to {each.other.shape[1] + 1} "
-                f"picture(s). A calibration needs {MIN_ANSWERS} answers and two pictures."
+                f"picture(s). A model's calibration needs {needed} answers and two pictures."
             )
     rng = np.random.default_rng(0)
     off_topic = [rng.permutation(each.other.ravel())[:MAX_OFF_TOPIC_PAIRS] for each in sets]
-    groups = [each.own for each in sets], off_topic
-    # Every set, and both of its classes, get equal weight.
-    slope, intercept = _platt(*groups, [1 / len(group) for side in groups for group in side])
+    [slope], intercept = fit_curve([each.own for each in sets], off_topic, [1] * 2 * len(sets))
     if slope <= 0:
         raise InputError("These answers fit other pictures as well as their own. Check prompt_id.")
-
-    def threshold(share: float, lowered_by: float = 0) -> float:
-        score = min(float(np.quantile(each.own, share, method="lower")) for each in sets)
-        return logistic(slope * score + intercept - lowered_by)
-
-    word_slope, word_intercept, word_threshold = _fit_words([s.words for s in sets if s.words])
+    log_odds = [slope * each.own + intercept for each in sets]
+    limits = [fit_thresholds(Sample.honest(each), RISK) for each in log_odds]
+    off_topic_below = min(each.off_topic_below for each in limits)
+    reread = min(float(np.quantile(each, REREAD_SHARE, method="lower")) for each in log_odds)
+    words = [each.words for each in sets if each.words]
+    word_slope, word_intercept = fit_word_curve(words) if words else (1, 0)
     return Calibration(
         format=1,
         model=model,
+        fitted_on="; ".join(f"{len(each.own)} answers of {each.name}" for each in sets),
+        risk=RISK,
         slope=slope,
         intercept=intercept,
-        off_topic_below=threshold(OFF_TOPIC_SHARE),
-        review_below=threshold(REVIEW_SHARE),
-        second_reading=(threshold(OFF_TOPIC_SHARE, BEYOND_DOUBT), threshold(REREAD_SHARE)),
+        off_topic_below=off_topic_below,
+        review_below=min(each.review_below for each in limits),
+        second_reading=(logistic(logit(off_topic_below) - BEYOND_DOUBT), logistic(reread)),
         word_slope=word_slope,
         word_intercept=word_intercept,
-        word_threshold=word_threshold,
-        fitted_on="; ".join(f"{len(each.own)} answers of {each.name}" for each in sets),
+        word_threshold=max(
+            (fit_word_threshold(word_slope * each.worst + word_intercept, RISK) for each in words),
+            default=1,
+        ),
     )
 
 
-def _fit_words(sets: Sequence[ScoredWords]) -> tuple[float, float, float]:
-    """The curve's slope and intercept, and the threshold. Every set gets equal weight."""
-    if not sets:
-        return 1, 0, 1
+def fit_word_curve(sets: Sequence[ScoredWords]) -> tuple[float, float]:
+    """Its slope and intercept. Wrong words keep the share that they have in their set."""
     wrong = [each.wrong[np.isfinite(each.wrong)] for each in sets]
     right = [each.right[np.isfinite(each.right)] for each in sets]
     if not any(map(len, wrong)):
         raise InputError("These answers are too alike: no word of one is wrong for another.")
-    slope, intercept = _platt(wrong, right, [1 / len(each.worst) for each in sets] * 2)
+    totals = [max(len(a) + len(b), 1) for a, b in zip(wrong, right, strict=True)]
+    shares = [len(each) / total for each, total in zip(wrong + right, totals * 2, strict=True)]
+    [slope], intercept = fit_curve(wrong, right, shares)
     if slope <= 0:
-        raise InputError("The VTC network can't tell wrong words from right. Train it for longer.")
-    suspicion = max(np.quantile(s.worst, 1 - FLAGGED_WORD_SHARE, method="higher") for s in sets)
-    # However tidy the answers, a flag never goes to a word that is more likely right than wrong.
-    return slope, intercept, max(logistic(slope * float(suspicion) + intercept), 0.5)
-
-
-def _platt(yes: list[Floats], no: list[Floats], weights: list[float]) -> tuple[float, float]:
-    """A logistic curve's slope and intercept. Each group of scores has a weight for its members."""
-    sizes = [len(group) for group in yes + no]
-    curve = LogisticRegression(C=1e6, tol=1e-8, max_iter=1000).fit(
-        np.concatenate(yes + no, dtype=np.float64)[:, None],
-        np.repeat(np.arange(len(sizes)) < len(yes), sizes),
-        sample_weight=np.repeat(weights, sizes),
-    )
-    return float(curve.coef_[0, 0]), float(curve.intercept_[0])
+        raise InputError("The VTC network suspects these wrong words no more than the right ones.")
+    return slope, intercept

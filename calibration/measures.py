@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score
 
-Floats = NDArray[np.floating]
+from calibration.arrays import Floats
 
 TOP = 50
 DRAWS = 20

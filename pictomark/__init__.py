@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from calibration.calibration import Decision
+from calibration.decisions import Decision
 from encoders.errors import InputError, ModelError, PictomarkError, ServiceError
 from scoring.results import Response, Result
 
 if TYPE_CHECKING:
+    from pictomark.calibrating import calibrate
     from scoring.scorer import Scorer
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Result",
     "Scorer",
     "ServiceError",
+    "calibrate",
 ]
 
 
@@ -27,4 +29,8 @@ def __getattr__(name: str) -> object:
         from scoring.scorer import Scorer
 
         return Scorer
+    if name == "calibrate":
+        from pictomark.calibrating import calibrate
+
+        return calibrate
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

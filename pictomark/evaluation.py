@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import kendalltau
 
+from calibration.arrays import Floats
 from calibration.calibration import FILE_NAME
-from calibration.measures import Floats, Measures, labelled_measures, paired_measures
+from calibration.measures import Measures, labelled_measures, paired_measures
 from encoders.devices import best_device
 from encoders.errors import InputError
 from pictomark.formats.captions import read_captions, require_columns
-from pictomark.formats.labels import label_of, rating_of
+from pictomark.formats.labels import labels_of, ratings_of
 from pictomark.formats.responses import read_rows
 from pictomark.scored_sets import AnswerSet
 from scoring.model import Model
@@ -61,8 +62,8 @@ def evaluate(model: Model, second: SecondReader | None, labelled: LabelledSet) -
     else:
         responses, rows = tuple(read_captions(path, labelled.where)), ()
     # As floats, an empty cell is NaN.
-    labels = np.array([label_of(path, row, label) for row in rows] if label else [], dtype=float)
-    ratings = [[rating_of(path, row, name) for name in labelled.rating_columns] for row in rows]
+    labels = np.array(labels_of(path, rows, label) if label else [], dtype=float)
+    ratings = [ratings_of(path, rows, name) for name in labelled.rating_columns]
 
     answers = AnswerSet(model, responses, labelled.pictures)
     own, made, real, tau_c = answers.own(second), None, None, None
@@ -72,7 +73,7 @@ def evaluate(model: Model, second: SecondReader | None, labelled: LabelledSet) -
     if label and on_topic.any() and (off_topic := labels[answers.kept] == 0).any():
         real = labelled_measures(own[on_topic], own[off_topic])
     if labelled.rating_columns:
-        tau_c = kendall_tau_c(own, np.array(ratings, dtype=float)[answers.kept])
+        tau_c = kendall_tau_c(own, np.array(ratings, dtype=float).T[answers.kept])
     if not (made or real) and tau_c is None:
         raise InputError(
             f"{path} gives nothing to compare. It needs on-topic answers to two pictures, both "

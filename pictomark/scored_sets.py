@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from calibration.measures import Floats
+from calibration.arrays import Floats
 from encoders.errors import InputError
 from pictomark.formats.picture_folder import encode_pictures
 from scoring.model import Model

@@ -1,10 +1,11 @@
-"""A response's calibrated relevance: as a whole, sentence by sentence, and where it strays."""
+"""A response's raw relevance: as a whole, sentence by sentence, and where it strays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from torch import Tensor
 
+from calibration.arrays import Floats
 from calibration.calibration import Calibration
 from relevance.model import GatedLstm
 from scoring.advisories.strays import MARGIN, Strays
@@ -14,10 +15,11 @@ from scoring.text_batch import TextBatch
 
 
 class Judgement(NamedTuple):
-    relevance: float
-    by_sentence: list[float]
+    score: float
+    by_sentence: list[float]  # Empty if there is only one.
     read_twice: bool
     strays: bool
+    vector: Floats
 
 
 def judge(
@@ -27,13 +29,16 @@ def judge(
     batch: TextBatch,
     pairs: list[Pair],
     pictures: Tensor,
+    read_once: Set[int],
 ) -> dict[Pair, Judgement]:
     def first_scores(asked: Iterable[Pair]) -> tuple[dict[Pair, float], Readings]:
         distinct = list(dict.fromkeys(asked))
         readings = Readings(network, batch, distinct, pictures)
         return dict(zip(distinct, readings.of_pairs().values.tolist(), strict=True)), readings
 
-    values, reread = Readings(network, batch, pairs, pictures).of_pairs(second)
+    readings = Readings(network, batch, pairs, pictures)
+    values, reread = readings.of_pairs(second, read_once)
+    vectors = readings.vectors().cpu().numpy()
     wholes = dict(zip(pairs, values.tolist(), strict=True))
     longer = [(passage, row) for passage, row in pairs if len(passage) > 1]
     alone, readings = first_scores(((n,), row) for passage, row in longer for n in passage)
@@ -54,12 +59,13 @@ def judge(
     far_off = failing - MARGIN / calibration.slope
     straying.update(pair for pair, part in parts.items() if together[part] < far_off)
 
-    judged = {}
-    for (passage, row), read_twice in zip(pairs, reread.tolist(), strict=True):
-        whole = wholes[passage, row]
-        each = [alone[(n,), row] for n in passage] if len(passage) > 1 else [whole]
-        relevance, *by_sentence = map(calibration.relevance, (whole, *each))
-        judged[passage, row] = Judgement(
-            relevance, by_sentence, read_twice, (passage, row) in straying
+    return {
+        (passage, row): Judgement(
+            wholes[passage, row],
+            [alone[(n,), row] for n in passage] if len(passage) > 1 else [],
+            read_twice,
+            (passage, row) in straying,
+            vector,
         )
-    return judged
+        for (passage, row), read_twice, vector in zip(pairs, reread.tolist(), vectors, strict=True)
+    }

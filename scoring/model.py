@@ -1,6 +1,7 @@
 """A model folder: its picture encoder and networks, which give raw, uncalibrated findings."""
 
 import hashlib
+import math
 from collections.abc import Collection
 from pathlib import Path
 
@@ -42,7 +43,12 @@ class Model:
         self.version = hashlib.sha256(digests.encode()).hexdigest()[:12]
 
     def suspects(
-        self, batch: TextBatch, pairs: Collection[Pair], pictures: Tensor, least: float
+        self,
+        batch: TextBatch,
+        pairs: Collection[Pair],
+        pictures: Tensor,
+        least: float,
+        least_corrected: float = -math.inf,
     ) -> dict[tuple[int, int], list[Suspect]]:
         """The words under at least that much suspicion, by (distinct sentence, picture)."""
         if self.vtc is None:
@@ -52,4 +58,4 @@ class Model:
             for number in passage:
                 rows[number][picture] = None
         inspections = list(map(Inspection, batch.words, rows))
-        return find_suspects(self.vtc, inspections, pictures, least)
+        return find_suspects(self.vtc, inspections, pictures, least, least_corrected)

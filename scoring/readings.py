@@ -4,12 +4,13 @@ A passage is read in windows of whole sentences, and scores their mean. One that
 with them and without, and keeps the better score.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import chain, compress
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from encoders.devices import token_budget
 from encoders.text import MAX_WINDOW_WORDS, join_words
@@ -54,8 +55,20 @@ class Readings:
         ids = [list(chain.from_iterable(batch.ids[n] for n in window)) for window in windows]
         self._texts = network.prepare(network.encode_all(ids))
 
-    def of_pairs(self, second: SecondReader | None = None) -> Scores:
-        return self._scores(self._passages, self._rows, second)
+    def of_pairs(
+        self, second: SecondReader | None = None, read_once: Set[int] = frozenset()
+    ) -> Scores:
+        """The pictures whose rows are in `read_once` get no second reading."""
+        spared = torch.isin(self._rows, self._integers(list(read_once)))
+        return self._scores(self._passages, self._rows, second, spared)
+
+    def vectors(self) -> Tensor:
+        """Each pair's text vector: its windows' mean, without asides."""
+        readings = 2 * self._passages + (self._counts[2 * self._passages + 1] > 0)
+        owners, places = self._windows_in(readings)
+        weighted = self._texts.vectors[self._members[places]] * self._weights[places, None]
+        sums = weighted.new_zeros(len(readings), weighted.shape[1]).index_add(0, owners, weighted)
+        return normalize(sums)
 
     def with_others(self, offsets: Tensor, second: SecondReader | None) -> Tensor:
         """Each pair's passage (row) with the pictures these offsets (columns) further on."""
@@ -70,23 +83,37 @@ class Readings:
         chances = self._network.baseline.is_prose(self._texts.vectors)
         return list(compress(self._windows, (chances > 0.5).tolist()))
 
-    def _scores(self, passages: Tensor, rows: Tensor, second: SecondReader | None) -> Scores:
+    def _scores(
+        self,
+        passages: Tensor,
+        rows: Tensor,
+        second: SecondReader | None,
+        spared: Tensor | None = None,
+    ) -> Scores:
         """For each passage, by its number, with the picture in the same place of `rows`."""
         both = torch.stack([self._mean(2 * passages + which, rows) for which in (0, 1)], dim=1)
         values, better = both.max(dim=1)
         if second is None:
             return Scores(values, torch.zeros_like(values, dtype=torch.bool))
         doubted = second.doubts(values, self._lengths[passages])
+        if spared is not None:
+            doubted &= ~spared
         if doubted.any():
             again = self._mean((2 * passages + better)[doubted], rows[doubted], second)
             values[doubted] = values[doubted].lerp(again, second_reader.WEIGHT)
         return Scores(values, doubted)
 
-    def _mean(self, readings: Tensor, rows: Tensor, second: SecondReader | None = None) -> Tensor:
+    def _windows_in(self, readings: Tensor) -> tuple[Tensor, Tensor]:
+        """For each window of these readings: whose it is, and its place among the members."""
         counts = self._counts[readings]
         owners = torch.repeat_interleave(counts)
-        within = torch.arange(len(owners), device=rows.device) - (counts.cumsum(0) - counts)[owners]
-        places = self._starts[readings][owners] + within
+        within = (
+            torch.arange(len(owners), device=counts.device) - (counts.cumsum(0) - counts)[owners]
+        )
+        return owners, self._starts[readings][owners] + within
+
+    def _mean(self, readings: Tensor, rows: Tensor, second: SecondReader | None = None) -> Tensor:
+        counts, (owners, places) = self._counts[readings], self._windows_in(readings)
         texts, windows = self._texts, self._members[places]
         if second:
             asked, windows = windows.unique(return_inverse=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from calibration.calibration import Decision
+from calibration.decisions import Decision
 from encoders.errors import InputError
 
 MAX_TEXT_LENGTH = 50_000
@@ -79,7 +79,7 @@ class Result:
     prompt_id: str
     decision: Decision
     relevance: float | None
-    mark: int | None
+    mark: int | float | None
     sentences: list[SentenceScore]
     suspect_words: list[SuspectWord]
     advisories: list[Advisory]

@@ -7,29 +7,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from torch import Tensor
-
-from calibration.calibration import FILE_NAME, Calibration, Decision, content_mark
+from calibration.calibration import FILE_NAME, Calibration
+from calibration.decisions import Thresholds
 from encoders.devices import best_device
-from encoders.errors import InputError, ModelError
+from encoders.errors import InputError, ModelError, name_a_few
 from encoders.pictures import Picture
 from encoders.siglip import Siglip
-from scoring.advisories.screening import screen
-from scoring.advisories.strays import PARTLY_OFF_TOPIC
-from scoring.judging import judge
+from scoring.examining import Examiner, in_chunks
+from scoring.grading import Grader
 from scoring.model import Model
-from scoring.results import Response, Result, SentenceScore, Versions
+from scoring.results import Response, Result, Versions
 from scoring.second_reader import OFF, SecondReader
 from scoring.settings import ScoringSettings
-from scoring.suspect_words import WordJudge
-from scoring.text_batch import TextBatch
 
 PathLike = str | os.PathLike[str]
 log = logging.getLogger("pictomark.scoring")
-
-# Responses are taken about this many characters at a time, which bounds the memory in use.
-CHUNK_CHARACTERS = 400_000
-RESPONSE_OVERHEAD = 20
 
 
 class Scorer:
@@ -38,11 +30,13 @@ class Scorer:
         path = settings.calibration or settings.model / FILE_NAME
         self.calibration = Calibration.load(path)
         if self.calibration.model != self.model.version:
+            command = "calibrate" if self.calibration.exam else "train calibration"
             raise ModelError(
                 f"{path} was made for model {self.calibration.model}, not {self.model.version}. "
-                "Use that model, or run `pictomark train calibration` for this one."
+                f"Use that model, or run `pictomark {command}` again with this one."
             )
-        self._words = WordJudge(self.calibration, settings.word_threshold)
+        self._grader = Grader(self.calibration, self.model.lexicon, settings.word_threshold)
+        self._strangers: set[str] = set()
         self._wants_second_reader = settings.second_reader
         if self.model.vtc is None:
             log.warning("This model flags no words until you run `pictomark train vtc` for it.")
@@ -109,70 +103,39 @@ class Scorer:
         ]
         vectors = self.model.encoder.views(loaded).to(self.model.device)
         rows = {prompt_id: row for row, prompt_id in enumerate(pictures)}
-        second = self.second_reader.version if self.second_reader else OFF
+        known = self.calibration.exam.calibrated if self.calibration.exam else {}
+        prompts = {
+            row: known[each.digest] for row, each in enumerate(loaded) if each.digest in known
+        }
+        self._warn_of_strangers([each for each in loaded if known and each.digest not in known])
+        # An exam's own knowledge does the second reader's work, and its promise can't then depend
+        # on a setting or on the hardware.
+        second = self.second_reader if len(prompts) < len(loaded) else None
         versions = [
-            Versions(self.model.version, self.calibration.version, picture.digest[:12], second)
-            for picture in loaded
+            Versions(
+                self.model.version,
+                self.calibration.version,
+                picture.digest[:12],
+                second.version if second and row not in prompts else OFF,
+            )
+            for row, picture in enumerate(loaded)
         ]
-        chunk: list[tuple[Response, int]] = []
-        characters = 0
-        for response in responses:
-            if response.prompt_id not in rows:
-                raise InputError(f"No picture was given for the prompt {response.prompt_id!r}.")
-            chunk.append((response, rows[response.prompt_id]))
-            characters += len(response.text) + RESPONSE_OVERHEAD
-            if characters >= CHUNK_CHARACTERS:
-                yield from self._score_chunk(chunk, vectors, versions)
-                chunk, characters = [], 0
-        yield from self._score_chunk(chunk, vectors, versions)
+        cutoffs = self._grader.least_suspicion, self._grader.least_listed
+        examiner = Examiner(self.model, self.calibration, second, *cutoffs)
+        for chunk in in_chunks(responses, rows):
+            examined = examiner.examine(chunk, vectors, prompts.keys())
+            yield from self._grader.results(examined, prompts, versions)
 
-    def _score_chunk(
-        self, chunk: list[tuple[Response, int]], pictures: Tensor, versions: list[Versions]
-    ) -> Iterator[Result]:
-        calibration, lexicon = self.calibration, self.model.lexicon
-        batch = TextBatch((response.text for response, _ in chunk), lexicon)
-        screenings = {text: screen(text, each, lexicon) for text, each in batch.sentences.items()}
-        pairs = dict.fromkeys(
-            (batch.passages[response.text], row)
-            for response, row in chunk
-            if screenings[response.text].scorable
-        )
-        judged = judge(
-            self.model.relevance, self.second_reader, calibration, batch, list(pairs), pictures
-        )
-        suspects = self.model.suspects(batch, pairs, pictures, self._words.least_suspicion)
+    def thresholds(self, picture: Picture) -> Thresholds:
+        exam = self.calibration.exam
+        number = exam.calibrated.get(picture.digest) if exam else None
+        return (exam and number is not None and exam.prompts[number].thresholds) or self.calibration
 
-        for response, row in chunk:
-            text, ids = response.text, (response.response_id, response.prompt_id)
-            screening, passage = screenings[text], batch.passages[text]
-            advisories = screening.for_response(response)
-            if not screening.scorable:
-                yield Result(
-                    *ids, Decision.UNSCORABLE, None, None, [], [], advisories, False, versions[row]
-                )
-                continue
-            relevance, by_sentence, read_twice, strays = judged[passage, row]
-            advisories += [PARTLY_OFF_TOPIC] * strays
-            sentences = [
-                SentenceScore(each.start, each.end, its_relevance)
-                for each, its_relevance in zip(batch.sentences[text], by_sentence, strict=True)
-            ]
-            decision = calibration.decision(
-                relevance, advised=bool(advisories), guesswork=screening.guesswork
-            )
-            found = [suspects.get((number, row), []) for number in passage]
-            words, flagged_share = self._words.judge(
-                text, batch.sentences[text], found, decision is Decision.OFF_TOPIC
-            )
-            mark = content_mark(decision, relevance, flagged_share)
-            yield Result(
-                *ids,
-                decision,
-                relevance,
-                mark,
-                sentences,
-                words,
-                advisories,
-                read_twice,
-                versions[row],
+    def _warn_of_strangers(self, pictures: list[Picture]) -> None:
+        if new := [each for each in pictures if each.digest not in self._strangers]:
+            self._strangers.update(each.digest for each in new)
+            log.warning(
+                "The calibration has no labels for %s, or the file has changed since. The model's "
+                "own relevance thresholds apply there, and the report's promise doesn't.",
+                name_a_few([f"{Path(each.name).name} ({each.digest[:12]})" for each in new]),
             )

@@ -50,16 +50,13 @@ class WordJudge:
         )
 
     def judge(
-        self, text: str, sentences: list[Sentence], found: list[list[Suspect]], off_topic: bool
-    ) -> tuple[list[SuspectWord], float]:
-        """The words to list, and the share of sentences with a flag, which the mark counts."""
-        if not any(found):
+        self, text: str, found: list[Finding], off_topic: bool
+    ) -> tuple[list[SuspectWord], int]:
+        """The words to list, and the number of sentences with a flag, which the mark counts."""
+        if not found:
             return [], 0
         calibration = self._calibration
-        words = [
-            (calibration.word_probability(each.suspicion), each)
-            for each in findings(text, sentences, found)
-        ]
+        words = [(calibration.word_probability(each.suspicion), each) for each in found]
         listed = [word for word in words if word[0] >= calibration.word_threshold]
         flagged = len({each.sentence for _, each in listed})
         if self._threshold is not None:
@@ -67,7 +64,7 @@ class WordJudge:
         elif off_topic:
             # The response is wrong as a whole, and a few words are enough to say why.
             listed = sorted(sorted(listed)[-MOST_WHEN_OFF_TOPIC:], key=lambda word: word[1].start)
-        return [_suspect_word(text, *word) for word in listed], flagged / len(sentences)
+        return [_suspect_word(text, *word) for word in listed], flagged
 
 
 def _suspect_word(text: str, probability: float, finding: Finding) -> SuspectWord:

@@ -76,7 +76,7 @@ def material(tmp_path):
         for prompt, nouns in SUBJECTS.items()
         for article, noun, place in product(("A", "The"), nouns, ("here", "in a room", "indoors"))
     ]
-    rows = [*rows * 12, ("cat", "A zebra zebra zebra.", "test")]
+    rows = [*rows * 17, ("cat", "A zebra zebra zebra.", "test")]
     header = ("response_id", "prompt_id", "text", "split")
     path = write_csv(tmp_path / "captions.csv", [(n, *row) for n, row in enumerate(rows)], header)
     return path, "--pictures", shutil.copytree(PICTURES, tmp_path / "pictures")

@@ -3,15 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from calibration.calibration import Calibration, Decision, content_mark
-from calibration.fitting import (
-    FLAGGED_WORD_SHARE,
-    OFF_TOPIC_SHARE,
-    REVIEW_SHARE,
-    ScoredSet,
-    ScoredWords,
-    fit_calibration,
-)
+from calibration.calibration import Calibration
+from calibration.decisions import Decision, content_mark
+from calibration.fitting import RISK, ScoredSet, ScoredWords, fit_calibration
 from calibration.measures import labelled_measures, missed_at, paired_measures, pairwise_accuracy
 from encoders.errors import InputError, ModelError
 
@@ -48,10 +42,14 @@ def test_thresholds_protect_the_set_that_fares_worst():
     hardest = scored_set(0.08)
     calibration = fit_calibration([scored_set(0.15), hardest], "m")
     decisions = [calibration.decision(calibration.relevance(score)) for score in hardest.own]
-    assert 0 < decisions.count("off_topic") <= OFF_TOPIC_SHARE * len(decisions)
-    assert decisions.count("on_topic") / len(decisions) == pytest.approx(1 - REVIEW_SHARE, abs=1e-3)
+    assert 0 < decisions.count("off_topic") <= RISK.false_flags * len(decisions)
+    assert RISK.reviews - 0.01 < decisions.count("review") / len(decisions) < RISK.reviews
     suspicion = calibration.suspicion_at(calibration.word_threshold)
-    assert suspicion == pytest.approx(3 - FLAGGED_WORD_SHARE, abs=0.01)
+    assert (
+        RISK.false_word_flags - 0.01
+        < np.mean(hardest.words.worst >= suspicion)
+        < RISK.false_word_flags
+    )
 
 
 def test_a_words_probability_is_the_share_of_such_words_that_are_wrong():
@@ -68,7 +66,7 @@ def test_tidy_answers_never_bring_the_word_threshold_below_even_odds():
 
 
 def test_too_few_answers_are_refused():
-    with pytest.raises(InputError, match="needs 400 answers"):
+    with pytest.raises(InputError, match="needs 598 answers"):
         fit_calibration([scored_set(0.1, size=50)], "m")
 
 

@@ -31,9 +31,16 @@ class Inspection(NamedTuple):
 
 @torch.no_grad()
 def find_suspects(
-    model: VtcNetwork, inspections: Sequence[Inspection], views: Tensor, least: float
+    model: VtcNetwork,
+    inspections: Sequence[Inspection],
+    views: Tensor,
+    least: float,
+    least_corrected: float,
 ) -> dict[tuple[int, int], list[Suspect]]:
-    """The words under at least that much suspicion, in order, by (inspection, picture)."""
+    """The words under at least that much suspicion, in order, by (inspection, picture).
+
+    Only those at `least_corrected` or above get suggestions.
+    """
     device, lexicon, answers = views.device, model.lexicon, model.answer_vectors()
     suspects: dict[tuple[int, int], list[Suspect]] = {}
     sentences = [lexicon.ids(plain_wording(each.words)) for each in inspections]
@@ -57,7 +64,7 @@ def find_suspects(
             suspicion = suspicion.masked_fill(~eligible[rows], -torch.inf)
             flagged = (suspicion >= least) & (paired.ids != PADDING)
             pair, place = flagged.nonzero().T
-            corrected = flagged & eligible[rows]
+            corrected = flagged & eligible[rows] & (suspicion >= least_corrected)
             better = iter(_suggestions(model, paired, seen, answers, corrected))
             rare = model.known.rare[paired.ids[flagged]]
             columns = chunk[pair], place, suspicion[flagged], rare, corrected[flagged]

@@ -11,12 +11,14 @@ from typer import Exit, Option, Typer
 
 from encoders.errors import PictomarkError
 from encoders.progress import stderr
-from pictomark.cli import demo, evaluate, exams, score, services, train, words
+from pictomark.cli import calibrate, demo, evaluate, exams, score, services, train, words
 
 # Typer's own tracebacks can print local variables, and with them learners' text.
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (score.score, exams.submit, exams.results, services.serve, services.worker):
     app.command()(command)
+app.command()(calibrate.sample)
+app.command()(calibrate.calibrate)
 for tool in (evaluate.evaluate, words.evaluate_words, words.swap_words, evaluate.gate, demo.demo):
     app.command()(tool)
 app.add_typer(train.app, name="train")

@@ -11,7 +11,6 @@ from typer import Argument, Option
 
 from encoders.progress import stderr
 from pictomark.cli import options
-from pictomark.cli.train import require_train_extra
 from scoring.settings import ScoringSettings
 
 if TYPE_CHECKING:
@@ -91,7 +90,6 @@ def gate(
 ) -> None:
     """Plot which of a picture's features each of two sentences lets through the gate."""
     settings = ScoringSettings.resolve(model=model)
-    require_train_extra()
     from encoders.lexicon import Lexicon
     from relevance.gate_plot import plot_gates
     from relevance.model import GatedLstm

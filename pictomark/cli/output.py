@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from calibration.calibration import Decision
+from calibration.decisions import Decision
 from encoders.progress import stderr
 from pictomark.formats.result_files import (
     Scored,
@@ -92,6 +92,10 @@ def _annotated(text: str, record: Record) -> Text:
     return Text("\n").join([shown, *notes] if text.strip() else notes)
 
 
-def _plain(text: str, style: str = "") -> Text:
+def printable(text: str) -> str:
     """A user's text can't send the terminal commands. Offsets stay as they were."""
-    return Text("".join(letter if letter.isprintable() else " " for letter in text), style)
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def _plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)

@@ -159,5 +159,5 @@ def calibration(
 
 
 def require_train_extra() -> None:
-    if not all(map(find_spec, ("textblob", "lemminflect", "symspellpy", "matplotlib"))):
+    if not all(map(find_spec, ("textblob", "lemminflect", "symspellpy"))):
         raise PictomarkError("This needs more packages. In the checkout: pip install '.[train]'")

@@ -2,27 +2,32 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from encoders.errors import InputError, name_a_few
 from encoders.pictures import SUFFIXES, Picture
 from encoders.progress import progress_bar
+from pictomark.formats.table import name_rows
 from scoring.results import Response
 
 if TYPE_CHECKING:
     from torch import Tensor
 
 PICTURES_IN_MEMORY = 64
+Source = tuple[Path, Sequence[int]]  # The file that the responses came from, and their lines.
 
 
-def read_pictures(folder: Path, responses: Iterable[Response]) -> dict[str, Picture]:
-    return {name: Picture.read(path) for name, path in _find_pictures(folder, responses).items()}
+def read_pictures(
+    folder: Path, responses: Collection[Response], source: Source | None = None
+) -> dict[str, Picture]:
+    found = _find_pictures(folder, responses, source)
+    return {name: Picture.read(path) for name, path in found.items()}
 
 
 def encode_pictures(
-    folder: Path, responses: Iterable[Response], encode: "Callable[[list[Picture]], Tensor]"
+    folder: Path, responses: Collection[Response], encode: "Callable[[list[Picture]], Tensor]"
 ) -> "tuple[dict[str, int], Tensor]":
     """Each prompt's row, and the vectors. A set's files can be far larger than memory."""
     import torch
@@ -36,7 +41,9 @@ def encode_pictures(
     return {prompt_id: row for row, prompt_id in enumerate(found)}, torch.cat(parts)
 
 
-def _find_pictures(folder: Path, responses: Iterable[Response]) -> dict[str, Path]:
+def _find_pictures(
+    folder: Path, responses: Collection[Response], source: Source | None = None
+) -> dict[str, Path]:
     try:
         paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
     except OSError as error:
@@ -60,9 +67,14 @@ def _find_pictures(folder: Path, responses: Iterable[Response]) -> dict[str, Pat
         else:
             missing.append(prompt_id)
     if missing:
+        rows = ""
+        if source:
+            pairs = zip(responses, source[1], strict=True)
+            lines = [line for each, line in pairs if each.prompt_id not in chosen]
+            rows = f" ({source[0]}, {name_rows(lines)})"
         raise InputError(
-            f"{folder} has no picture for the prompt {name_a_few(missing)}. Name each picture "
-            f"after its prompt_id, as in {missing[0][:60] + '.jpg'!r}."
+            f"{folder} has no picture for the prompt {name_a_few(missing)}{rows}. Name each "
+            f"picture after its prompt_id, as in {missing[0][:60] + '.jpg'!r}."
         )
     return chosen
 

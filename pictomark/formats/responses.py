@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from encoders.errors import InputError, name_a_few
-from pictomark.formats.table import Row, read_table
+from pictomark.formats.table import Row, name_rows, read_table
 from scoring.results import Response
 
 IDS = ("response_id", "prompt_id")
@@ -21,12 +21,17 @@ def read_responses(path: Path, where: Mapping[str, str] | None = None) -> list[R
 
 
 def read_rows(
-    path: Path, where: Mapping[str, str] | None = None, columns: Sequence[str] = ()
+    path: Path,
+    where: Mapping[str, str] | None = None,
+    columns: Sequence[str] = (),
+    optional: Sequence[str] = (),
 ) -> list[tuple[Response, Row]]:
     """Each response with its row, which holds the further `columns`."""
     wanted = {column: value.strip().casefold() for column, value in (where or {}).items()}
     responses, rows = [], []
-    for row in read_table(path, [*IDS, "text", *columns], ["question", "min_words", *wanted]):
+    for row in read_table(
+        path, [*IDS, "text", *columns], ["question", "min_words", *optional, *wanted]
+    ):
         line, cells = row
         if any(
             cells.get(name, value).strip().casefold() != value for name, value in wanted.items()
@@ -43,9 +48,10 @@ def read_rows(
         raise InputError(f"{path} has no responses{condition} under its header.")
     counts = Counter(response.response_id for response in responses)
     if repeated := [response_id for response_id, count in counts.items() if count > 1]:
+        lines = [r.line for e, r in zip(responses, rows, strict=True) if counts[e.response_id] > 1]
         raise InputError(
-            f"{path} uses the response_id {name_a_few(repeated)} more than once. "
-            "Give each row its own."
+            f"{path} uses the response_id {name_a_few(repeated)} more than once "
+            f"({name_rows(lines)}). Give each row its own."
         )
     _require_no_swallowed_rows(path, responses)
     return list(zip(responses, rows, strict=True))

@@ -2,7 +2,8 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
@@ -11,6 +12,7 @@ from encoders.files import replacing
 from scoring.results import Record
 
 Scored = Iterable[tuple[str, Record]]  # Each response's text, and its result.
+WriteRow = Callable[[Iterable[object]], object]
 
 _PLAIN_COLUMNS = ("response_id", "prompt_id", "decision", "relevance", "mark")
 _VERSIONS = ("model", "calibration", "picture", "second_reader")
@@ -28,11 +30,9 @@ def _write_json(scored: Scored, stream: TextIO) -> None:
 
 
 def _write_csv(scored: Scored, stream: TextIO) -> None:
-    stream.write("\ufeff")  # Without it, Excel reads UTF-8 as Windows-1252.
-    # Quoting all text keeps it in one cell where a spreadsheet splits on semicolons.
-    writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
+    write = _csv_writer(stream)
     versions = [f"{name}_version" for name in _VERSIONS]
-    writer.writerow([*_PLAIN_COLUMNS, "suspect_words", "advisories", "text", *versions])
+    write([*_PLAIN_COLUMNS, "suspect_words", "advisories", "text", *versions])
     for text, record in scored:
         cells = [
             *(record[column] for column in _PLAIN_COLUMNS),
@@ -41,7 +41,23 @@ def _write_csv(scored: Scored, stream: TextIO) -> None:
             text,
             *(record["versions"].get(name, "") for name in _VERSIONS),
         ]
-        writer.writerow(map(never_a_formula, cells))
+        write(cells)
+
+
+def _csv_writer(stream: TextIO) -> WriteRow:
+    stream.write("\ufeff")  # Without it, Excel reads UTF-8 as Windows-1252.
+    # Quoting all text keeps it in one cell where a spreadsheet splits on semicolons.
+    writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
+    return lambda cells: writer.writerow(map(never_a_formula, cells))
+
+
+@contextmanager
+def writing_csv(path: Path) -> Iterator[WriteRow]:
+    """The file appears only once it is whole."""
+    if path.suffix.lower() != ".csv":
+        raise InputError(f"{path} will be a CSV file. End its name in .csv.")
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+        yield _csv_writer(stream)
 
 
 def never_a_formula(cell: object) -> object:

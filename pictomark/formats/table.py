@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ SEPARATORS = ",;\t|"
 MAX_LINES_ABOVE_HEADER = 100
 MAX_HEADER_LENGTH = 100_000
 MAX_FILE_BYTES = 1_000_000_000
+RUNS_NAMED = 20
 OTHER_FORMATS = frozenset({".xlsx", ".xls", ".ods", ".numbers", ".json", ".jsonl", ".xml"})
 
 
@@ -28,6 +29,17 @@ class _Header(NamedTuple):
     lines_above: int
     separator: str
     spaced: bool  # Typed with a space after each separator.
+
+
+def name_rows(lines: Sequence[int]) -> str:
+    """For a message: as in "lines 2 to 5, 9 and 14", and never a screenful."""
+    ranked = enumerate(sorted(lines))
+    runs = [[line for _, line in run] for _, run in groupby(ranked, lambda at: at[1] - at[0])]
+    named = [f"{run[0]} to {run[-1]}" if run[1:] else f"{run[0]}" for run in runs[:RUNS_NAMED]]
+    if rest := sum(map(len, runs[RUNS_NAMED:])):
+        named.append(f"{rest:,} more")
+    listed = " and ".join(filter(None, [", ".join(named[:-1]), named[-1]]))
+    return f"line{'s' * (len(lines) > 1)} {listed}"
 
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Row]:

@@ -1,16 +1,13 @@
 """Files of sentences with wrong words, each beside the true sentence that it was made from."""
 
-import csv
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from encoders.errors import InputError
-from encoders.files import replacing
 from encoders.text import word_spans, words_of
 from pictomark.formats.captions import require_columns
 from pictomark.formats.responses import read_rows
-from pictomark.formats.result_files import never_a_formula, require_replaceable
+from pictomark.formats.result_files import never_a_formula, require_replaceable, writing_csv
 from scoring.results import Response
 
 COLUMNS = ("response_id", "prompt_id", "text", "start", "end", "true_word", "true_text")
@@ -48,15 +45,12 @@ def read_wrong_words(path: Path, where: Mapping[str, str]) -> list[Falsified]:
 
 
 def write_wrong_words(rows: Iterable[Falsified], path: Path) -> None:
-    if path.suffix.lower() != ".csv":
-        raise InputError(f"{path} will be a CSV file. End its name in .csv.")
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as stream:
+    with writing_csv(path) as write:
         require_replaceable(path, "true_text", "swapped words")
-        writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
-        writer.writerow(COLUMNS)
-        for response, true_text in rows:
-            cells = response.response_id, response.prompt_id, response.text, true_text
-            *ids, text, true_text = (str(never_a_formula(cell)) for cell in cells)
+        write(COLUMNS)
+        for response, original in rows:
+            # The spans count in the text as it will stand in the file.
+            text, true_text = (str(never_a_formula(each)) for each in (response.text, original))
             wrong = Falsified(Response("", "", text), true_text).wrong_words()
             places = (" ".join(map(str, column)) for column in zip(*wrong, strict=True))
-            writer.writerow([*ids, text, *places, true_text])
+            write([response.response_id, response.prompt_id, text, *places, true_text])

@@ -1,0 +1,134 @@
+"""Marks on the examiners' own scale, by kernel ridge regression on the answers that they marked."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from calibration.arrays import Floats, Integers, StoredArray, unit
+from calibration.decisions import TOP_MARK, Decision, Stored
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+PHRASE_BUCKETS = 2**18
+# Raw score, worst word's suspicion, unlisted words, log length. Past these, more tells nothing.
+LEAST_SUSPICION = -4.0
+TRAIT_RANGES = np.array([[-np.inf, LEAST_SUSPICION, 0, 0], [np.inf, 4, 2, np.inf]])
+ROWS_AT_ONCE = 1_024
+
+
+class Wording(NamedTuple):
+    """What the marker reads of one answer, besides its vector."""
+
+    words: Sequence[str]
+    question: str
+    traits: tuple[float, float, float, float]
+
+
+class Scripts(NamedTuple):
+    """Answers, ready to be compared."""
+
+    vectors: Floats  # Centred, at unit length.
+    phrases: "csr_matrix"
+    traits: Floats
+    prompts: Integers
+    questions: Integers
+
+
+def phrases_of(words: Sequence[str]) -> list[int]:
+    """Its words and pairs of words, as hashes."""
+    edged = ["^", *words, "$"]
+    phrases = [*edged, *map(" ".join, pairwise(edged))]
+    return sorted({_hashed(phrase) % PHRASE_BUCKETS for phrase in phrases})
+
+
+def question_of(text: str) -> int:
+    return _hashed("".join(filter(str.isalnum, text.casefold())))
+
+
+def kernel(these: Scripts, those: Scripts) -> Floats:
+    """Like meaning and wording count anywhere, and double for the same picture and question."""
+    alike = np.exp(2 * (these.vectors @ those.vectors.T - 1))
+    alike += (these.phrases @ those.phrases.T).toarray()
+    picture = these.prompts[:, None] == those.prompts
+    question = picture & (these.questions[:, None] == those.questions)
+    alike *= 1 + np.float32(0.5) * picture + np.float32(0.5) * question
+    squares = [np.square(each.traits).sum(axis=1) for each in (these, those)]
+    apart = squares[0][:, None] + squares[1] - 2 * these.traits @ those.traits.T
+    summed: Floats = alike + np.exp(-apart / 8)
+    return summed
+
+
+class Marker(Stored):
+    levels: tuple[int | float, ...] = Field(min_length=2)  # Of on-topic answers, the best last.
+    off_topic: int | float
+    intercept: float
+    trait_means: StoredArray
+    trait_spreads: StoredArray
+    # A row for each marked answer:
+    weights: StoredArray
+    vectors: StoredArray
+    traits: StoredArray
+    prompts: StoredArray
+    questions: StoredArray
+    phrase_counts: StoredArray
+    phrases: StoredArray  # All their phrases, end to end.
+
+    @model_validator(mode="after")
+    def _arrays_fit(self) -> Self:
+        columns = self.vectors, self.traits, self.prompts, self.questions, self.phrase_counts
+        if {each.shape[:1] for each in columns} != {self.weights.shape} or not (
+            self.phrases.shape == (self.phrase_counts.sum(),)
+            and ((self.phrases >= 0) & (self.phrases < PHRASE_BUCKETS)).all()
+        ):
+            raise ValueError("the arrays don't match each other")
+        return self
+
+    @cached_property
+    def marked(self) -> Scripts:
+        phrases = _bags(self.phrases, self.phrase_counts)
+        return Scripts(unit(self.vectors), phrases, self.traits, self.prompts, self.questions)
+
+    def estimates(self, wordings: Sequence[Wording], centred: Floats, prompts: Integers) -> Floats:
+        found = []
+        for start in range(0, len(wordings), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
+            phrases = [phrases_of(each.words) for each in wordings[rows]]
+            traits = np.clip([each.traits for each in wordings[rows]], *TRAIT_RANGES)
+            scripts = Scripts(
+                centred[rows],
+                _bags(np.concatenate(phrases), np.array(list(map(len, phrases)))),
+                ((traits - self.trait_means) / self.trait_spreads).astype(np.float32),
+                prompts[rows],
+                np.array([question_of(each.question) for each in wordings[rows]]),
+            )
+            found.append(kernel(scripts, self.marked) @ self.weights + self.intercept)
+        return np.concatenate(found)
+
+    def mark(self, estimate: float, decision: Decision) -> int | float:
+        """The nearest level. Doubt never gets the mark for being off topic."""
+        if decision is Decision.OFF_TOPIC:
+            return self.off_topic
+        doubted = decision is Decision.REVIEW
+        levels = [level for level in self.levels if not (doubted and level == self.off_topic)]
+        return min(levels, key=lambda level: abs(level - estimate))
+
+    def rescaled(self, default_mark: int) -> float:
+        """An estimate for an answer to a picture that the examiners never marked."""
+        return self.off_topic + (self.levels[-1] - self.off_topic) * default_mark / TOP_MARK
+
+
+def _hashed(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def _bags(phrases: Integers, counts: Integers) -> "csr_matrix":
+    from scipy.sparse import csr_matrix  # Scoring without marks has no need of its slow import.
+
+    lengths = np.repeat(counts.astype(np.float32) ** -0.5, counts)
+    return csr_matrix((lengths, phrases, [0, *counts.cumsum()]), (len(counts), PHRASE_BUCKETS))

@@ -1,0 +1,1 @@
+"""The report that comes with an exam's calibration."""

@@ -1,0 +1,102 @@
+"""The report's findings in plain words."""
+
+from calibration.agreement import (
+    LEAST_AGREEMENT,
+    MOST_BELOW_PEOPLE,
+    MOST_DIFFERENCE,
+    MOST_GROUP_DIFFERENCE,
+)
+from calibration.assessment import Assessment, MarkAgreement, Rate
+from calibration.guarantee import Risk
+
+MANY_MISSES = 0.2
+
+
+def summary(found: Assessment, risk: Risk) -> list[str]:
+    rates = found.overall
+    lines = [
+        f"Of 1,000 honest answers, expect about {1_000 * rates.false_flags.share:.0f} to be called "
+        f"off topic. With 95% confidence it is at most {1_000 * risk.false_flags:g}, as you asked."
+    ]
+    if rates.real_misses.out_of:
+        lines.append(
+            "Of 1,000 answers like those that you labelled off topic, expect "
+            f"{_in_1000(rates.real_misses)} to pass with no flag or review."
+        )
+    if rates.made_misses.out_of:
+        lines.append(
+            "Of 1,000 answers written for another of this exam's pictures, expect "
+            f"{_in_1000(rates.made_misses)} to pass with no flag or review."
+        )
+    lines.append(
+        f"Of 1,000 answers on unrelated subjects, expect {_in_1000(rates.unrelated_misses)} to "
+        "pass. These were model-written. Real ones pass more often, above all if they are vague "
+        "or about a similar picture."
+    )
+    lines.append(
+        f"Of every 1,000 answers, expect {_in_1000(rates.reviews)} to need an examiner's review."
+    )
+    lines.append(
+        f"Of 1,000 truthful answers, expect about {1_000 * rates.false_word_flags.share:.0f} to "
+        f"have a word flagged. With 95% confidence it is at most {1_000 * risk.false_word_flags:g}."
+    )
+    if found.marks:
+        lines.append(
+            f"An answer that is called off topic gets the mark {found.marks.off_topic_mark}."
+        )
+    if found.marks and found.marks.machine and not mark_failings(found.marks):
+        lines.append("The marks agree with your examiners' well enough to meet the usual limits.")
+    return lines
+
+
+def cautions(found: Assessment, risk: Risk) -> list[str]:
+    """What the reader should act on."""
+    lines = [
+        f"Honest answers {kind} “{name}” {fate} more often than your limit: {rate.cases} of "
+        f"{rate.out_of}. The promise covers the exam as a whole, so check their flags."
+        for kind, table in (("to", found.by_prompt), ("by the group", found.by_group))
+        for name, rates in table.items()
+        for fate, rate, limit in (
+            ("are called off topic", rates.false_flags, risk.false_flags),
+            ("have a word flagged", rates.false_word_flags, risk.false_word_flags),
+        )
+        if rate.out_of and rate.interval[0] > limit
+    ]
+    if found.overall.real_misses.out_of and found.overall.real_misses.interval[0] > MANY_MISSES:
+        lines.append(
+            "Many of the answers that you labelled off topic would pass. Pictomark judges the "
+            "topic, so it misses wrong guesses about the right picture. See the worst errors."
+        )
+    if found.overall.reviews.interval[0] > risk.reviews:
+        lines.append(
+            f"More answers need review than your budget of {100 * risk.reviews:g}%. An answer with "
+            "an advisory, such as a list of keywords, goes to review whatever its score."
+        )
+    if found.marks and (failings := mark_failings(found.marks)):
+        lines.append(f"Don't use the marks without an examiner: {'; '.join(failings)}.")
+    return lines
+
+
+def mark_failings(marks: MarkAgreement) -> list[str]:
+    machine, people = marks.machine, marks.people
+    if machine is None:
+        return ["the random sample's marks are too few or too alike to check them against"]
+    failings = {
+        "they agree too little with your examiners'": min(machine.qwk, machine.r) < LEAST_AGREEMENT,
+        "they agree much less than your two examiners do": people is not None
+        and max(people.qwk - machine.qwk, people.r - machine.r) > MOST_BELOW_PEOPLE,
+        f"they run too {_way(machine.difference)}": abs(machine.difference) > MOST_DIFFERENCE,
+    }
+    for name, (_, gap, margin) in marks.by_group.items():
+        clear = abs(gap) - margin > MOST_GROUP_DIFFERENCE
+        failings[f"they run too {_way(gap)} for “{name}”"] = clear
+    return [failing for failing, applies in failings.items() if applies]
+
+
+def _way(difference: float) -> str:
+    return "high" if difference > 0 else "low"
+
+
+def _in_1000(rate: Rate) -> str:
+    low, high = rate.interval
+    return f"about {1_000 * rate.share:.0f} ({1_000 * low:.0f} to {1_000 * high:.0f})"

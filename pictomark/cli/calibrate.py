@@ -1,0 +1,109 @@
+"""`pictomark sample` and `pictomark calibrate`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from encoders.progress import stderr
+from pictomark.cli import options
+from pictomark.cli.output import printable
+from pictomark.cli.train import Seed
+from scoring.settings import ScoringSettings
+
+_COLUMNS, _LIMITS = "More columns", "Limits, as shares"
+
+
+def sample(
+    responses_file: options.ResponsesFile,
+    pictures: options.Pictures,
+    out: Annotated[Path, Option(metavar="FILE", help="The .csv file for examiners to fill in.")],
+    random: Annotated[
+        int, Option(min=1, metavar="N", help="Drawn at random. Rates rest on these alone.")
+    ] = 400,
+    doubtful: Annotated[
+        int, Option(min=0, metavar="N", help="The most doubtful of the rest, which teach most.")
+    ] = 100,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Copy this column too, such as a group. May be repeated."),
+    ] = None,
+    seed: Seed = 0,
+    calibration: options.CalibrationFile = None,
+    model: options.ModelFolder = None,
+    encoder_dir: options.EncoderDir = None,
+    home: options.Home = None,
+) -> None:
+    """Choose the responses that are most worth labelling for calibrate."""
+    settings = ScoringSettings.resolve(**locals(), second_reader=False)
+    from pictomark.sampling import write_sample
+
+    drawn, picked = write_sample(
+        settings, responses_file, pictures, out, random, doubtful, keep or [], seed
+    )
+    stderr.print(
+        f"Wrote {drawn:,} random and {picked:,} doubtful responses to {out}. Fill in on_topic for "
+        "every row, then run pictomark calibrate with --label-column on_topic."
+    )
+
+
+def calibrate(
+    labelled: Annotated[
+        Path, Argument(metavar="LABELLED", help="A response file with the examiners' labels.")
+    ],
+    pictures: options.Pictures,
+    label_column: Annotated[
+        str, Option(metavar="NAME", help="Whether each is on topic: 1/0, yes/no or on/off topic.")
+    ],
+    out: Annotated[
+        Path, Option(metavar="DIR", help="A new folder for calibration.json and report.html.")
+    ],
+    mark_column: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Marks to learn, on any scale.", rich_help_panel=_COLUMNS),
+    ] = None,
+    second_mark_column: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A second examiner's marks.", rich_help_panel=_COLUMNS),
+    ] = None,
+    group_column: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Groups to report on apart.", rich_help_panel=_COLUMNS),
+    ] = None,
+    wrong_words_column: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="Words that contradict the picture, or their spans, as in 4-7.",
+            rich_help_panel=_COLUMNS,
+        ),
+    ] = None,
+    model_answers: Annotated[
+        Path | None, Option(metavar="FILE", help="Good answers, under prompt_id and text.")
+    ] = None,
+    where: options.Where = None,
+    max_false_flags: Annotated[
+        float,
+        Option(metavar="P", help="Honest answers called off topic.", rich_help_panel=_LIMITS),
+    ] = 0.01,
+    review_budget: Annotated[
+        float, Option(metavar="P", help="Answers sent to review.", rich_help_panel=_LIMITS)
+    ] = 0.05,
+    max_false_word_flags: Annotated[
+        float,
+        Option(metavar="P", help="Truthful answers with a word flagged.", rich_help_panel=_LIMITS),
+    ] = 0.05,
+    model: options.ModelFolder = None,
+    encoder_dir: options.EncoderDir = None,
+    home: options.Home = None,
+) -> None:
+    """Fit an exam's thresholds and marks to its examiners' labels, and report the risk."""
+    given: dict[str, Any] = locals() | {"where": options.conditions(where)}
+    from pictomark import calibrating
+
+    done = calibrating.calibrate(**given)
+    for line in done.summary:
+        print(line)
+    for line in done.cautions:
+        stderr.print(f"Note: {printable(line)}")
+    stderr.print(f"Read {done.report}, then score with --calibration {done.calibration}")

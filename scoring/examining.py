@@ -1,0 +1,108 @@
+"""All that the networks and rules find in responses, before any decision or mark."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from typing import NamedTuple
+
+from torch import Tensor
+
+from calibration.calibration import Calibration
+from calibration.marker import Wording
+from encoders.errors import InputError
+from encoders.lexicon import Lexicon
+from encoders.text import Sentence
+from scoring.advisories.screening import screen
+from scoring.advisories.strays import PARTLY_OFF_TOPIC
+from scoring.judging import Judgement, judge
+from scoring.model import Model
+from scoring.results import Advisory, Response
+from scoring.second_reader import SecondReader
+from scoring.suspect_words import Finding, findings
+from scoring.text_batch import TextBatch
+
+# Responses are taken about this many characters at a time, which bounds the memory in use.
+CHUNK_CHARACTERS = 400_000
+RESPONSE_OVERHEAD = 20
+
+
+def in_chunks(
+    responses: Iterable[Response], rows: Mapping[str, int]
+) -> Iterator[list[tuple[Response, int]]]:
+    """Each response with its picture's row. `rows` is keyed by `prompt_id`."""
+    chunk, characters = [], 0
+    for response in responses:
+        if response.prompt_id not in rows:
+            raise InputError(f"No picture was given for the prompt {response.prompt_id!r}.")
+        chunk.append((response, rows[response.prompt_id]))
+        characters += len(response.text) + RESPONSE_OVERHEAD
+        if characters >= CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
+
+
+class Examined(NamedTuple):
+    response: Response
+    picture: int  # By its row.
+    sentences: list[Sentence]
+    advisories: list[Advisory]
+    spared: bool  # Whether it gets `review` in place of `off_topic`.
+    judgement: Judgement | None  # None if it is unscorable.
+    words: list[Finding]
+
+    def worst_suspicion(self) -> float:
+        return max((each.suspicion for each in self.words), default=-math.inf)
+
+    def wording(self, lexicon: Lexicon) -> Wording:
+        assert self.judgement
+        words = [word for sentence in self.sentences for word in sentence.words]
+        unlisted = sum([word not in lexicon.index for word in words])
+        traits = self.judgement.score, self.worst_suspicion(), unlisted, math.log(len(words))
+        return Wording(words, self.response.question, traits)
+
+
+class Examiner(NamedTuple):
+    model: Model
+    calibration: Calibration
+    second: SecondReader | None
+    least_suspicion: float  # A word under less is left out.
+    least_corrected: float  # A word under less gets no suggestions.
+
+    def examine(
+        self, chunk: Sequence[tuple[Response, int]], pictures: Tensor, read_once: Set[int]
+    ) -> list[Examined]:
+        """Each response comes with its picture's row. Those in `read_once` get no second reader."""
+        model, lexicon = self.model, self.model.lexicon
+        batch = TextBatch((response.text for response, _ in chunk), lexicon)
+        screenings = {text: screen(text, each, lexicon) for text, each in batch.sentences.items()}
+        pairs = list(
+            dict.fromkeys(
+                (batch.passages[response.text], row)
+                for response, row in chunk
+                if screenings[response.text].scorable
+            )
+        )
+        judged = judge(
+            model.relevance, self.second, self.calibration, batch, pairs, pictures, read_once
+        )
+        suspects = model.suspects(
+            batch, pairs, pictures, self.least_suspicion, self.least_corrected
+        )
+        examined, plainly_fits = [], self.calibration.score_at(self.calibration.review_below)
+        for response, row in chunk:
+            text = response.text
+            screening, sentences = screenings[text], batch.sentences[text]
+            advisories, judgement, words = screening.for_response(response), None, []
+            spared = screening.guesswork
+            if screening.scorable:
+                judgement = judged[batch.passages[text], row]
+                # Unusual wording can be far from an exam's other answers, and still plainly fit.
+                spared |= judgement.score >= plainly_fits
+                advisories += [PARTLY_OFF_TOPIC] * judgement.strays
+                found = [suspects.get((number, row), []) for number in batch.passages[text]]
+                words = list(findings(text, sentences, found)) if any(found) else []
+            examined.append(
+                Examined(response, row, sentences, advisories, spared, judgement, words)
+            )
+        return examined
