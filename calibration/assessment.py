@@ -8,9 +8,10 @@ import numpy as np
 from scipy.stats import beta
 
 from calibration.agreement import Agreement, agreement, standardised_gaps
-from calibration.arrays import Flags, Floats, Integers
+from calibration.arrays import Flags, Floats
 from calibration.calibration import Calibration
 from calibration.decisions import Decision, logistic
+from calibration.exam import Pairs
 from calibration.exam_fitting import HeldOut
 from calibration.labelled import LabelledExam
 from calibration.marker import Marker
@@ -80,8 +81,11 @@ def assess(labelled: LabelledExam, calibration: Calibration, held_out: HeldOut) 
     answers, made, words = labelled.answers, labelled.made, labelled.words
     everyone = np.arange(len(answers.labels))
 
-    def decided(log_odds: Floats, rows: Integers, prompts: Integers) -> list[Decision]:
-        columns = log_odds, held_out.folds[rows], prompts, answers.advised[rows]
+    def decided(log_odds: Floats, pairs: Pairs) -> list[Decision]:
+        assert calibration.exam
+        rows, prompts, scores = pairs
+        advised = answers.advised[rows] | (scores < calibration.exam.doubt_below)
+        columns = log_odds, held_out.folds[rows], prompts, advised
         return [
             held_out.thresholds[fold][prompt].decision(logistic(odds), advised=a, spared=g)
             for odds, fold, prompt, a, g in zip(
@@ -89,14 +93,14 @@ def assess(labelled: LabelledExam, calibration: Calibration, held_out: HeldOut) 
             )
         ]
 
-    decisions = decided(held_out.log_odds, everyone, answers.prompts)
+    decisions = decided(held_out.log_odds, Pairs(everyone, answers.prompts, answers.scores))
     outcomes = np.array(decisions)
     on, off = (answers.sampled & (answers.labels == label) for label in (1, 0))
     flagged = answers.worst >= held_out.word_limits[held_out.folds]
     # One made pair for each answer, so that an interval counts no answer twice.
     sources, firsts = np.unique(made.texts, return_index=True)
     sources, firsts = sources[on[sources]], firsts[on[sources]]
-    moved = decided(held_out.made_log_odds[firsts], sources, made.prompts[firsts])
+    moved = decided(held_out.made_log_odds[firsts], Pairs._make(each[firsts] for each in made))
     made_missed = np.array(moved, str) == Decision.ON_TOPIC
     called = {decision: outcomes == decision for decision in Decision}
 

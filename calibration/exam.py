@@ -35,6 +35,7 @@ class Exam(Stored):
     prompts: tuple[Prompt, ...]
     weights: tuple[float, ...] = Field(min_length=CLUES, max_length=CLUES)
     intercept: float
+    doubt_below: float  # An answer with a lower raw score is never `on_topic`.
     centre: StoredArray  # The usual answer's vector, which says nothing about any one picture.
     pictures: StoredArray
     references: StoredArray  # Less the centre, prompt by prompt.

@@ -1,7 +1,7 @@
 """Fitting a calibration to an exam's own labels, and cross-validating it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from calibration.guarantee import (
     answers_needed,
     fit_thresholds,
     fit_word_threshold,
+    lower_limit,
     lowest_rate,
 )
 from calibration.labelled import Answers, LabelledExam
@@ -33,6 +34,7 @@ MOST_TO_FIT = 10_000  # Rows of each kind, which is ample for so few weights.
 # With fewer references, leaving one out would make an answer look unlike a new one.
 FEWEST_REFERENCES, MOST_REFERENCES, MOST_IN_ALL = 10, 100, 6_000
 FEWEST_WRONG_WORDS = 30
+DOUBT_PART = 0.3
 # With the bare minimum, a prompt's own threshold would rest on its one lowest answer.
 OWN_THRESHOLD_FACTOR = 2
 
@@ -60,9 +62,10 @@ class HeldOut:
 
 def fit_exam(labelled: LabelledExam, base: Calibration, risk: Risk) -> tuple[Calibration, HeldOut]:
     """`base` is the model's own calibration, which stays in force for any other picture."""
-    answers = labelled.answers
     _require_enough(labelled, risk)
-    exam, itself = _frozen(labelled)
+    exam, itself = _frozen(labelled, _doubt_below(labelled.answers, base, risk))
+    doubted = labelled.answers.advised | (labelled.answers.scores < exam.doubt_below)
+    answers = replace(labelled.answers, advised=doubted)
     clues = _clues(labelled, exam, itself)
     folds = np.random.default_rng(0).permutation(len(answers.labels)) % FOLDS
     log_odds, made_log_odds = _cross_fitted(labelled, clues, folds)
@@ -132,7 +135,17 @@ def _require_enough(labelled: LabelledExam, risk: Risk) -> None:
             )
 
 
-def _frozen(labelled: LabelledExam) -> tuple[Exam, Integers]:
+def _doubt_below(answers: Answers, base: Calibration, risk: Risk) -> float:
+    """What the model itself doubts is reviewed, as far as a part of the budget allows.
+
+    An essay on another subject can resemble the references by chance.
+    """
+    honest = answers.scores[answers.sampled & (answers.labels == 1)]
+    affordable = lower_limit(honest, int(DOUBT_PART * risk.reviews * len(honest)), clearance=1e-5)
+    return min(base.score_at(base.review_below), affordable)
+
+
+def _frozen(labelled: LabelledExam, doubt_below: float) -> tuple[Exam, Integers]:
     """The exam's knowledge, as yet unweighted; and which reference, if any, each answer became."""
     answers, models, count = labelled.answers, labelled.model_answers, len(labelled.prompt_names)
     vouched = (answers.labels == 1) & ~answers.disputed
@@ -154,6 +167,7 @@ def _frozen(labelled: LabelledExam) -> tuple[Exam, Integers]:
         prompts=tuple(prompts),
         weights=(0,) * CLUES,
         intercept=0,
+        doubt_below=doubt_below,
         centre=centre,
         pictures=labelled.picture_vectors,
         references=np.concatenate(references),

@@ -61,11 +61,11 @@ def errors_allowed(answers: int, rate: float, part: float = 1) -> int:
     return max(round(part * binom.ppf(1 - CONFIDENCE, round(answers / part), rate)) - 1, 0)
 
 
-def lower_limit(scores: Floats, allowed: int) -> float:
+def lower_limit(scores: Floats, allowed: int, clearance: float = CLEARANCE) -> float:
     """At most `allowed` of the scores lie below it."""
     if allowed >= len(scores):
         return math.inf
-    return float(np.partition(scores, allowed)[allowed]) - CLEARANCE
+    return float(np.partition(scores, allowed)[allowed]) - clearance
 
 
 def fit_thresholds(sample: Sample, risk: Risk, part: float = 1) -> Thresholds:

@@ -18,6 +18,7 @@ class Standing(NamedTuple):
     relevance: float
     thresholds: Thresholds
     estimate: float | None  # Of the examiners' mark.
+    doubted: bool
 
 
 class Grader:
@@ -44,10 +45,12 @@ class Grader:
                     *ids, Decision.UNSCORABLE, None, None, [], [], advisories, False, versions[row]
                 )
                 continue
-            relevance, thresholds, estimate = known.get(at) or Standing(
-                calibration.relevance(judgement.score), calibration, None
+            relevance, thresholds, estimate, doubted = known.get(at) or Standing(
+                calibration.relevance(judgement.score), calibration, None, False
             )
-            decision = thresholds.decision(relevance, advised=bool(advisories), spared=spared)
+            decision = thresholds.decision(
+                relevance, advised=doubted or bool(advisories), spared=spared
+            )
             words, flagged = self._words.judge(response.text, found, decision is Decision.OFF_TOPIC)
             default_mark = content_mark(decision, relevance, flagged / len(sentences))
             mark: int | float = default_mark
@@ -84,15 +87,14 @@ class Grader:
             return {}
         numbers = np.array([prompts[examined[at].picture] for at in known])
         vectors = np.array([each.vector for each in known.values()])
-        log_odds = exam.log_odds(
-            np.array([each.score for each in known.values()]), vectors, numbers
-        )
+        scores = np.array([each.score for each in known.values()])
+        log_odds = exam.log_odds(scores, vectors, numbers)
         estimates = [None] * len(known)
         if marker:
             wordings = [examined[at].wording(self._lexicon) for at in known]
             estimates = marker.estimates(wordings, exam.centred(vectors), numbers).tolist()
         return {
-            at: Standing(logistic(odds), thresholds, estimate)
+            at: Standing(logistic(odds), thresholds, estimate, known[at].score < exam.doubt_below)
             for at, odds, number, estimate in zip(known, log_odds, numbers, estimates, strict=True)
             if (thresholds := exam.prompts[number].thresholds)
         }

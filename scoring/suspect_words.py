@@ -11,6 +11,8 @@ from scoring.results import SuspectWord
 from vtc.inspection import Suspect
 
 MOST_WHEN_OFF_TOPIC = 2
+# In log odds. Further sentences go into details that are too small to show in a picture's vectors.
+DETAILS = 1.25
 # An excused or rare word is held near these log odds, too low for a flag, and keeps its rank.
 EXCUSED, RARE, HELD_SLOPE = -3.0, -1.0, 0.05
 
@@ -30,7 +32,7 @@ def findings(
 ) -> Iterator[Finding]:
     """Weighing never raises a suspicion, so the detector can leave out what is already too low."""
     # Otherwise every sentence of an honest essay would be a fresh chance of a false flag.
-    spread = math.log(len(sentences))
+    spread = math.log(len(sentences)) + DETAILS * (1 - 1 / len(sentences))
     for number, (sentence, suspects) in enumerate(zip(sentences, found, strict=True)):
         excused = excused_places(text, sentence) if suspects else ()
         for place, suspicion, rare, suggestions in suspects:

@@ -117,6 +117,15 @@ def test_likeness_to_a_rival_never_counts_for_an_answer(fitted):
     assert fitted(replace(labelled, picture_vectors=swapped))[0].exam.weights[1:3] == (0, 0)
 
 
+def test_an_answer_that_the_model_itself_doubts_is_reviewed_within_the_budget(fitted):
+    labelled = made_up([500, 500], telling=9)
+    calibration, found = fitted(labelled)
+    doubted = np.flatnonzero(labelled.answers.scores < calibration.exam.doubt_below)
+    assert len(doubted) == 15
+    assert Decision.ON_TOPIC not in [found.decisions[row] for row in doubted]
+    assert found.overall.reviews.share < 0.05
+
+
 def test_one_slip_makes_no_answer_a_reference(fitted):
     exam = fitted(made_up([200, 200], disputed=np.arange(400) < 150))[0].exam
     assert [each.references for each in exam.prompts] == [50, 100]
