@@ -38,8 +38,8 @@ def test_a_sentence_can_have_several_flags(scorer):
         ("The cat has big green wheels.", "wheels", "s"),
     ],
 )
-def test_suggestions_are_inflected_like_the_word(scorer, text, wrong, ending):
-    assert flags(scorer, CAT, text)[wrong][0].endswith(ending)
+def test_suggestions_are_inflected_like_the_word(every_word_scorer, text, wrong, ending):
+    assert flags(every_word_scorer, CAT, text)[wrong][0].endswith(ending)
 
 
 def test_an_article_doesnt_steer_the_suggestion(scorer):
