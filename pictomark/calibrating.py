@@ -82,11 +82,11 @@ def calibrate(
     calibration, held_out = fit_exam(read.labelled, scorer.calibration, risk)
     found = assess(read.labelled, calibration, held_out)
     quoted = [page.Written(each.response.response_id, each.response.text) for each in read.rows]
-    report = page.render(read.labelled, calibration, found, quoted, read.pictures, notes)
+    advice = summary(found, risk), cautions(found, risk) + notes
+    report = page.render(read.labelled, calibration, found, quoted, read.pictures, *advice)
     with replacing(files[1]) as draft:
         draft.write_text(report, "utf-8", errors="replace")
         calibration.save(files[0])
-    advice = summary(found, risk), cautions(found, risk) + notes
     return Calibrated(*files, calibration.version, *advice, found)
 
 

@@ -47,10 +47,6 @@ def evaluate_words(model: Model, rows: Sequence[Falsified], pictures: Path) -> W
     return WordEvaluation(model.version, len(usable), len(rows) - len(usable), sighted, blind)
 
 
-def most_suspect(words: list[Finding], count: int) -> list[Finding]:
-    return sorted(words, key=lambda word: -word.suspicion)[:count]
-
-
 def _measures(
     rows: list[Falsified], in_wrong: list[list[Finding]], in_true: list[list[Finding]]
 ) -> WordMeasures:
@@ -59,7 +55,8 @@ def _measures(
     outcomes = []
     for row, words in zip(rows, in_wrong, strict=True):
         wrong_words = row.wrong_words()
-        chosen = {word.start: word for word in most_suspect(words, len(wrong_words))}
+        ranked = sorted(words, key=lambda word: -word.suspicion)
+        chosen = {word.start: word for word in ranked[: len(wrong_words)]}
         for start, _, true_word in wrong_words:
             word = chosen.get(start)
             fixed = word is not None and word.suggestions[:1] == [true_word]

@@ -16,7 +16,6 @@ from calibration.decisions import Decision
 from calibration.exam_fitting import FOLDS, shares_of_kinds
 from calibration.labelled import LabelledExam
 from calibration.report import plots
-from calibration.report.summary import cautions, summary
 from encoders.pictures import Picture
 
 FILE_NAME = "report.html"
@@ -43,7 +42,8 @@ def render(
     found: Assessment,
     written: Sequence[Written],
     pictures: Sequence[Picture],
-    notes: Sequence[str],
+    summary: Sequence[str],
+    cautions: Sequence[str],
 ) -> str:
     """`written` has each of the exam's own answers, and `pictures` each prompt's."""
     assert calibration.exam
@@ -77,8 +77,8 @@ def render(
         name=labelled.name,
         calibration=calibration,
         found=found,
-        summary=summary(found, calibration.risk),
-        cautions=[*cautions(found, calibration.risk), *notes],
+        summary=summary,
+        cautions=cautions,
         thresholds=thresholds,
         shared=len(bands) == 1,
         plots=_plots(found, calibration, next(iter(bands)) if len(bands) == 1 else None),

@@ -52,11 +52,17 @@ def _csv_writer(stream: TextIO) -> WriteRow:
 
 
 @contextmanager
+def _writing(path: Path) -> Iterator[TextIO]:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+        yield stream
+
+
+@contextmanager
 def writing_csv(path: Path) -> Iterator[WriteRow]:
     """The file appears only once it is whole."""
     if path.suffix.lower() != ".csv":
         raise InputError(f"{path} will be a CSV file. End its name in .csv.")
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+    with _writing(path) as stream:
         yield _csv_writer(stream)
 
 
@@ -83,7 +89,7 @@ def write_results(scored: Scored, path: Path) -> None:
     """The suffix chooses the format. The file appears only once it is whole."""
     if (writer := _WRITERS.get(path.suffix.lower())) is None:
         raise InputError(f"Can't tell the format of {path}. End it in .jsonl, .json or .csv.")
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+    with _writing(path) as stream:
         if writer is _write_csv:
             require_replaceable(path, "suspect_words", "results")
         writer(scored, stream)
