@@ -8,7 +8,9 @@ import time
 
 import pytest
 
+from pictomark import Response
 from pictomark.demo import PICTURES
+from workers.entries import Entry, Outcome
 
 CAT, COFFEE = PICTURES / "cat.jpg", PICTURES / "coffee.jpg"
 SUBJECTS = {"cat": ("cat", "kitten"), "coffee": ("cup", "coffee"), "astronaut": ("woman", "lady")}
@@ -45,6 +47,10 @@ def pictomark(*arguments, status=0):
 
 def records(json_lines):
     return [json.loads(line) for line in json_lines.splitlines()]
+
+
+def outcome(record, text=""):
+    return Outcome(Entry(Response("", "", text)), record)
 
 
 def write_csv(path, rows, header=("response_id", "prompt_id", "text")):

@@ -7,7 +7,7 @@ import pytest
 from pictomark import Response
 from pictomark.cli.output import TABLE_ROWS, show_results
 from pictomark.demo import PICTURES, RESPONSES
-from tests.support import CAT, pictomark, records, write_csv
+from tests.support import CAT, outcome, pictomark, records, write_csv
 
 
 def test_help_lists_the_commands_without_importing_torch():
@@ -28,7 +28,7 @@ def test_a_table_shows_text_as_text_and_says_what_it_leaves_out(scorer, capsys, 
     monkeypatch.setenv("COLUMNS", "200")
     text = "A [bold]cat[/bold] :smile: \x1b[2J"
     [result] = scorer.score_responses([Response("[red]", "p", text)], {"p": CAT})
-    show_results([(text, result.to_dict())] * (TABLE_ROWS + 1), None, always_table=True)
+    show_results([outcome(result.to_dict(), text)] * (TABLE_ROWS + 1), None, always_table=True)
     shown = capsys.readouterr()
     assert shown.out.count("A [bold]cat[/bold] :smile:  [2J") == shown.out.count("[red]") == 100
     assert "first 100" in shown.err

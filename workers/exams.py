@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from sqlalchemy import func, select
 
 from encoders.errors import InputError, ServiceError, name_a_few
-from scoring.results import Record
+from scoring.results import Response
 from workers.database import Database
+from workers.entries import Entry, Outcome
 from workers.tables import exams, jobs, responses, results
 
 PAGE_SIZE = 5_000
@@ -44,7 +45,7 @@ class Exam:
                 "Their text is kept. Submit them again to retry."
             )
 
-    def results(self) -> Iterator[tuple[str, Record]]:
+    def results(self) -> Iterator[Outcome]:
         """Each scored response's text and result, in the order of submission."""
         page = (
             select(responses.c.id, responses.c.text, results.c.record)
@@ -59,5 +60,8 @@ class Exam:
                 rows = connection.execute(page.where(responses.c.id > after)).all()
             if not rows:
                 return
-            yield from ((text, json.loads(record)) for _, text, record in rows)
+            yield from (
+                Outcome(Entry(Response("", "", text)), json.loads(record))
+                for _, text, record in rows
+            )
             after = rows[-1].id

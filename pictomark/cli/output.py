@@ -20,6 +20,7 @@ from pictomark.formats.result_files import (
     write_results,
 )
 from scoring.results import Record
+from workers.entries import Outcome
 
 TABLE_ROWS = 100
 DECISION_STYLES = {
@@ -34,12 +35,12 @@ def show_results(scored: Scored, out: Path | None, *, always_table: bool = False
     decisions: Counter[str] = Counter()
     flagged = 0
 
-    def counted() -> Iterator[tuple[str, Record]]:
+    def counted() -> Iterator[Outcome]:
         nonlocal flagged
-        for text, record in scored:
+        for entry, record in scored:
             decisions[record["decision"]] += 1
             flagged += bool(record["suspect_words"])
-            yield text, record
+            yield Outcome(entry, record)
 
     rows, note = counted(), ""
     if out:
@@ -70,7 +71,7 @@ def _table(scored: Scored) -> Table:
         show_edge=False,
         collapse_padding=True,
     )
-    for text, record in scored:
+    for entry, record in scored:
         scorable = record["relevance"] is not None
         table.add_row(
             _plain(record["response_id"]),
@@ -78,7 +79,7 @@ def _table(scored: Scored) -> Table:
             Text(record["decision"], DECISION_STYLES[record["decision"]]),
             f"{record['relevance']:.3f}" if scorable else "",
             str(record["mark"]) if scorable else "",
-            _annotated(text, record),
+            _annotated(entry.response.text, record),
         )
     return table
 

@@ -8,8 +8,8 @@ from pictomark.cli import options
 from pictomark.cli.output import show_results
 from pictomark.formats.picture_folder import read_pictures
 from pictomark.formats.responses import read_responses
-from scoring.results import Record
 from scoring.settings import ScoringSettings
+from workers.entries import Entry, Outcome
 
 ROWS_PER_UPDATE = 256
 
@@ -35,13 +35,13 @@ def score(
         raise InputError(f"--out would overwrite the responses in {out}. Name another file.")
     by_prompt = read_pictures(pictures, responses)
 
-    def scored() -> Iterator[tuple[str, Record]]:
+    def scored() -> Iterator[Outcome]:
         from scoring.scorer import Scorer
 
         results = Scorer(settings).score_responses(responses, by_prompt)
         with progress_bar("Scoring", len(responses)) as advance:
             for done, (response, result) in enumerate(zip(responses, results, strict=True), 1):
-                yield response.text, result.to_dict()
+                yield Outcome(Entry(response), result.to_dict())
                 if done % ROWS_PER_UPDATE == 0:
                     advance(ROWS_PER_UPDATE)
 

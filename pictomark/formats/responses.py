@@ -8,6 +8,7 @@ from pathlib import Path
 from encoders.errors import InputError, name_a_few
 from pictomark.formats.table import Row, name_rows, read_table
 from scoring.results import Response
+from workers.entries import Entry
 
 IDS = ("response_id", "prompt_id")
 _WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,]00?)?")
@@ -18,6 +19,13 @@ _ROW_START = re.compile(r"[\r\n](?=[^\s,;|]*\d)[^\s,;|]+[,;\t|] ?([^\r\n,;\t|]+)
 def read_responses(path: Path, where: Mapping[str, str] | None = None) -> list[Response]:
     """`where` keeps the rows with these values, in those of its columns that the file has."""
     return [response for response, _ in read_rows(path, where)]
+
+
+def read_entries(path: Path) -> list[Entry]:
+    return [
+        Entry(response, row.cells.get("candidate_id", "").strip())
+        for response, row in read_rows(path, optional=["candidate_id"])
+    ]
 
 
 def read_rows(

@@ -10,8 +10,9 @@ from typing import TextIO
 from encoders.errors import InputError
 from encoders.files import replacing
 from scoring.results import Record
+from workers.entries import Outcome
 
-Scored = Iterable[tuple[str, Record]]  # Each response's text, and its result.
+Scored = Iterable[Outcome]
 WriteRow = Callable[[Iterable[object]], object]
 
 _PLAIN_COLUMNS = ("response_id", "prompt_id", "decision", "relevance", "mark")
@@ -19,13 +20,13 @@ _VERSIONS = ("model", "calibration", "picture", "second_reader")
 
 
 def write_json_lines(scored: Scored, stream: TextIO) -> None:
-    stream.writelines(json.dumps(record) + "\n" for _, record in scored)
+    stream.writelines(json.dumps(each.record) + "\n" for each in scored)
 
 
 def _write_json(scored: Scored, stream: TextIO) -> None:
     stream.write("[")
-    for number, (_, record) in enumerate(scored):
-        stream.write((",\n" if number else "\n") + json.dumps(record))
+    for number, each in enumerate(scored):
+        stream.write((",\n" if number else "\n") + json.dumps(each.record))
     stream.write("\n]\n")
 
 
@@ -33,12 +34,12 @@ def _write_csv(scored: Scored, stream: TextIO) -> None:
     write = _csv_writer(stream)
     versions = [f"{name}_version" for name in _VERSIONS]
     write([*_PLAIN_COLUMNS, "suspect_words", "advisories", "text", *versions])
-    for text, record in scored:
+    for entry, record in scored:
         cells = [
             *(record[column] for column in _PLAIN_COLUMNS),
             "; ".join(map(describe_suspect, record["suspect_words"])),
             "; ".join(advisory["code"] for advisory in record["advisories"]),
-            text,
+            entry.response.text,
             *(record["versions"].get(name, "") for name in _VERSIONS),
         ]
         write(cells)
