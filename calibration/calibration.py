@@ -3,11 +3,11 @@
 import hashlib
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from calibration.decisions import Probability, Thresholds, logistic, logit
+from calibration.decisions import TOP_MARK, Probability, Thresholds, logistic, logit
 from calibration.exam import Exam
 from calibration.guarantee import Risk
 from calibration.marker import Marker
@@ -27,6 +27,9 @@ class Calibration(Thresholds):
     slope: float = Field(gt=0)
     intercept: float
     second_reading: tuple[Probability, Probability]  # The first reader's relevance: from, to.
+    # A part of a response fails below the first, and is weak below the second. They are apart from
+    # the thresholds so that moving those changes nothing that a network must read.
+    straying: tuple[Probability, Probability]
     word_slope: float = Field(gt=0)
     word_intercept: float
     word_threshold: Probability
@@ -35,8 +38,8 @@ class Calibration(Thresholds):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.second_reading[0] > self.second_reading[1]:
-            raise ValueError("second_reading should give its lower end first")
+        if any(low > high for low, high in (self.second_reading, self.straying)):
+            raise ValueError("second_reading and straying should give their lower end first")
         if self.marker and not self.exam:
             raise ValueError("a marker needs its exam")
         return self
@@ -65,7 +68,39 @@ class Calibration(Thresholds):
 
     @cached_property
     def version(self) -> str:
-        return hashlib.sha256(self.model_dump_json(exclude_none=True).encode()).hexdigest()[:12]
+        return _digest(self.model_dump_json(exclude_none=True))
+
+    @cached_property
+    def curves(self) -> str:
+        """A digest of all that changes what the networks read, or a relevance or estimate."""
+        kept = {"model", "slope", "intercept", "second_reading", "straying", "exam", "marker"}
+        limits: Any = {"exam": {"doubt_below": True, "prompts": {"__all__": {"thresholds"}}}}
+        calibrated = list(self.exam.calibrated) if self.exam else []
+        return _digest(self.model_dump_json(include=kept, exclude=limits) + "".join(calibrated))
+
+    @property
+    def scale(self) -> tuple[int | float, int | float]:
+        """The worst mark and the best."""
+        return (self.marker.off_topic, self.marker.levels[-1]) if self.marker else (0, TOP_MARK)
+
+    def knows(self, picture: str) -> bool:
+        """Whether the picture with this digest has thresholds of its exam's own."""
+        return self.exam is not None and picture in self.exam.calibrated
+
+    def thresholds(self, picture: str) -> Thresholds:
+        exam = self.exam if self.knows(picture) else None
+        return (exam and exam.prompts[exam.calibrated[picture]].thresholds) or self
+
+    def doubts(self, picture: str, score: float) -> bool:
+        return self.exam is not None and score < self.exam.doubt_below and self.knows(picture)
+
+    def spares(self, score: float, guesswork: bool) -> bool:
+        """Unusual wording can be far from an exam's other answers, and still plainly fit."""
+        return guesswork or score >= self._plainly_fits
+
+    @cached_property
+    def _plainly_fits(self) -> float:
+        return self.score_at(self.review_below)
 
     def relevance(self, score: float) -> float:
         return logistic(self.slope * score + self.intercept)
@@ -80,3 +115,7 @@ class Calibration(Thresholds):
     def suspicion_at(self, probability: float) -> float:
         """The raw suspicion of a word that has this probability of being wrong."""
         return (logit(probability) - self.word_intercept) / self.word_slope
+
+
+def _digest(content: str) -> str:
+    return hashlib.sha256(content.encode()).hexdigest()[:12]

@@ -52,6 +52,7 @@ def fit_calibration(sets: Sequence[ScoredSet], model: str) -> Calibration:
     log_odds = [slope * each.own + intercept for each in sets]
     limits = [fit_thresholds(Sample.honest(each), RISK) for each in log_odds]
     off_topic_below = min(each.off_topic_below for each in limits)
+    review_below = min(each.review_below for each in limits)
     reread = min(float(np.quantile(each, REREAD_SHARE, method="lower")) for each in log_odds)
     words = [each.words for each in sets if each.words]
     word_slope, word_intercept = fit_word_curve(words) if words else (1, 0)
@@ -63,8 +64,9 @@ def fit_calibration(sets: Sequence[ScoredSet], model: str) -> Calibration:
         slope=slope,
         intercept=intercept,
         off_topic_below=off_topic_below,
-        review_below=min(each.review_below for each in limits),
+        review_below=review_below,
         second_reading=(logistic(logit(off_topic_below) - BEYOND_DOUBT), logistic(reread)),
+        straying=(off_topic_below, review_below),
         word_slope=word_slope,
         word_intercept=word_intercept,
         word_threshold=max(

@@ -14,6 +14,14 @@ class InputError(PictomarkError):
     """A response, file or picture can't be used as it is."""
 
 
+class NotFoundError(InputError):
+    """No exam, response or run has that name."""
+
+
+class ConflictError(InputError):
+    """What was asked for contradicts what is stored."""
+
+
 class ModelError(PictomarkError):
     """A model, encoder or calibration is missing, damaged or mismatched."""
 

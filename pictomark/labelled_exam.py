@@ -71,7 +71,9 @@ def read_exam(
     if not read:
         raise InputError(f"No labelled answer in {name} can be scored. Is its text in English?")
     unrelated = paired(_unrelated([names[pictures[number]] for number in sorted(with_labels)]))
-    answers = _answers(model, read + [pair for pair in unrelated if pair[1].judgement], len(read))
+    answers = _answers(
+        model, base, read + [pair for pair in unrelated if pair[1].judgement], len(read)
+    )
     models = [each for each in examined(model_answers) if each.judgement]
     wholes = views[:, 0].cpu().numpy()
     if not model.relevance.settings.distilled:
@@ -102,7 +104,9 @@ def _unrelated(prompt_ids: list[str]) -> list[Labelled]:
     ]
 
 
-def _answers(model: Model, read: list[tuple[Labelled, Examined]], real: int) -> Answers:
+def _answers(
+    model: Model, base: Calibration, read: list[tuple[Labelled, Examined]], real: int
+) -> Answers:
     """Those after the first `real` are the unrelated ones."""
     rows, examined = zip(*read, strict=True)
     return Answers(
@@ -110,7 +114,7 @@ def _answers(model: Model, read: list[tuple[Labelled, Examined]], real: int) -> 
         scores=np.array([each.judgement.score for each in examined]),
         vectors=np.array([each.judgement.vector for each in examined]),
         advised=np.array([bool(each.advisories) for each in examined]),
-        spared=np.array([each.spared for each in examined]),
+        spared=np.array([base.spares(each.judgement.score, each.guesswork) for each in examined]),
         wordings=[each.wording(model.lexicon) for each in examined],
         worst=np.array([each.worst_suspicion() for each in examined]),
         labels=np.array([each.on_topic for each in rows], float),

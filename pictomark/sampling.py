@@ -35,7 +35,8 @@ def write_sample(
     responses, rows = zip(*read_rows(path, columns=keep), strict=True)
     by_prompt, scorer = read_pictures(pictures, responses), Scorer(settings)
     doubt = {
-        name: logit(scorer.thresholds(each).off_topic_below) for name, each in by_prompt.items()
+        name: logit(scorer.calibration.thresholds(each.digest).off_topic_below)
+        for name, each in by_prompt.items()
     }
     with writing_csv(out) as write, progress_bar("Scoring", len(responses)) as advance:
         candidates = []

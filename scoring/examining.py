@@ -47,7 +47,7 @@ class Examined(NamedTuple):
     picture: int  # By its row.
     sentences: list[Sentence]
     advisories: list[Advisory]
-    spared: bool  # Whether it gets `review` in place of `off_topic`.
+    guesswork: bool  # Whether we had to guess at many of its words.
     judgement: Judgement | None  # None if it is unscorable.
     words: list[Finding]
 
@@ -89,20 +89,19 @@ class Examiner(NamedTuple):
         suspects = model.suspects(
             batch, pairs, pictures, self.least_suspicion, self.least_corrected
         )
-        examined, plainly_fits = [], self.calibration.score_at(self.calibration.review_below)
+        examined = []
         for response, row in chunk:
             text = response.text
             screening, sentences = screenings[text], batch.sentences[text]
             advisories, judgement, words = screening.for_response(response), None, []
-            spared = screening.guesswork
             if screening.scorable:
                 judgement = judged[batch.passages[text], row]
-                # Unusual wording can be far from an exam's other answers, and still plainly fit.
-                spared |= judgement.score >= plainly_fits
                 advisories += [PARTLY_OFF_TOPIC] * judgement.strays
                 found = [suspects.get((number, row), []) for number in batch.passages[text]]
                 words = list(findings(text, sentences, found)) if any(found) else []
             examined.append(
-                Examined(response, row, sentences, advisories, spared, judgement, words)
+                Examined(
+                    response, row, sentences, advisories, screening.guesswork, judgement, words
+                )
             )
         return examined

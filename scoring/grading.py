@@ -1,100 +1,80 @@
 """From what was found in responses to their results, by a calibration."""
 
+import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from calibration.calibration import Calibration
-from calibration.decisions import Decision, Thresholds, content_mark, logistic
+from calibration.decisions import Decision, logistic
 from calibration.marker import LEAST_SUSPICION
 from encoders.lexicon import Lexicon
 from scoring.examining import Examined
 from scoring.results import Result, SentenceScore, Versions
-from scoring.suspect_words import WordJudge
-
-
-class Standing(NamedTuple):
-    relevance: float
-    thresholds: Thresholds
-    estimate: float | None  # Of the examiners' mark.
-    doubted: bool
+from scoring.verdicts import Grounds, Verdicts
 
 
 class Grader:
-    def __init__(
-        self, calibration: Calibration, lexicon: Lexicon, word_threshold: float | None
-    ) -> None:
-        self._calibration, self._lexicon = calibration, lexicon
-        self._words = WordJudge(calibration, word_threshold)
-        self.least_suspicion = self.least_listed = self._words.least_suspicion
-        if calibration.marker:
+    def __init__(self, verdicts: Verdicts, lexicon: Lexicon, least_kept: float) -> None:
+        """The grounds keep every word under at least that much suspicion, listed or not."""
+        self._verdicts, self._calibration, self._lexicon = verdicts, verdicts.calibration, lexicon
+        self.least_suspicion = self.least_kept = min(least_kept, verdicts.words.least_suspicion)
+        if self._calibration.marker:
             self.least_suspicion = min(self.least_suspicion, LEAST_SUSPICION)
 
     def results(
-        self, examined: Sequence[Examined], prompts: dict[int, int], versions: Sequence[Versions]
-    ) -> Iterator[Result]:
-        """`prompts` numbers the pictures, by row, that the calibration's exam knows."""
-        calibration, known = self._calibration, self._within_exam(examined, prompts)
-        for at, (response, row, sentences, advisories, spared, judgement, found) in enumerate(
+        self, examined: Sequence[Examined], pictures: Sequence[str], versions: Sequence[Versions]
+    ) -> Iterator[tuple[Result, Grounds]]:
+        """`pictures` gives each row's digest."""
+        calibration, known = self._calibration, self._within_exam(examined, pictures)
+        curves, least = calibration.curves, self.least_kept
+        for at, (response, row, sentences, advisories, guesswork, judgement, found) in enumerate(
             examined
         ):
             ids = response.response_id, response.prompt_id
             if judgement is None:
-                yield Result(
-                    *ids, Decision.UNSCORABLE, None, None, [], [], advisories, False, versions[row]
-                )
+                unscored = Decision.UNSCORABLE, None, None
+                result = Result(*ids, *unscored, [], [], advisories, False, versions[row])
+                yield result, Grounds(curves, 0, guesswork, None, -math.inf, [])
                 continue
-            relevance, thresholds, estimate, doubted = known.get(at) or Standing(
-                calibration.relevance(judgement.score), calibration, None, False
+            relevance, estimate = known.get(at) or (calibration.relevance(judgement.score), None)
+            kept = [word for word in found if word.suspicion >= least]
+            grounds = Grounds(curves, judgement.score, guesswork, estimate, least, kept)
+            decision, mark, words = self._verdicts.verdict(
+                response.text,
+                pictures[row],
+                grounds,
+                relevance=relevance,
+                advised=bool(advisories),
+                sentences=len(sentences),
             )
-            decision = thresholds.decision(
-                relevance, advised=doubted or bool(advisories), spared=spared
-            )
-            words, flagged = self._words.judge(response.text, found, decision is Decision.OFF_TOPIC)
-            default_mark = content_mark(decision, relevance, flagged / len(sentences))
-            mark: int | float = default_mark
-            if marker := calibration.marker:
-                estimate = marker.rescaled(default_mark) if estimate is None else estimate
-                mark = marker.mark(estimate, decision)
             alone = list(map(calibration.relevance, judgement.by_sentence)) or [relevance]
             scores = [
                 SentenceScore(each.start, each.end, its_relevance)
                 for each, its_relevance in zip(sentences, alone, strict=True)
             ]
-            yield Result(
-                *ids,
-                decision,
-                relevance,
-                mark,
-                scores,
-                words,
-                advisories,
-                judgement.read_twice,
-                versions[row],
-            )
+            details = scores, words, advisories, judgement.read_twice, versions[row]
+            yield Result(*ids, decision, relevance, mark, *details), grounds
 
     def _within_exam(
-        self, examined: Sequence[Examined], prompts: dict[int, int]
-    ) -> dict[int, Standing]:
+        self, examined: Sequence[Examined], pictures: Sequence[str]
+    ) -> dict[int, tuple[float, float | None]]:
+        """The relevance and estimated mark of the answers to pictures that the exam knows."""
         exam, marker = self._calibration.exam, self._calibration.marker
+        if not exam:
+            return {}
         known = {
             at: each.judgement
-            for at, each in enumerate(examined if prompts else ())
-            if each.judgement and each.picture in prompts
+            for at, each in enumerate(examined)
+            if each.judgement and pictures[each.picture] in exam.calibrated
         }
-        if not (exam and known):
+        if not known:
             return {}
-        numbers = np.array([prompts[examined[at].picture] for at in known])
+        numbers = np.array([exam.calibrated[pictures[examined[at].picture]] for at in known])
         vectors = np.array([each.vector for each in known.values()])
         scores = np.array([each.score for each in known.values()])
-        log_odds = exam.log_odds(scores, vectors, numbers)
+        relevances = map(logistic, exam.log_odds(scores, vectors, numbers))
         estimates = [None] * len(known)
         if marker:
             wordings = [examined[at].wording(self._lexicon) for at in known]
             estimates = marker.estimates(wordings, exam.centred(vectors), numbers).tolist()
-        return {
-            at: Standing(logistic(odds), thresholds, estimate, known[at].score < exam.doubt_below)
-            for at, odds, number, estimate in zip(known, log_odds, numbers, estimates, strict=True)
-            if (thresholds := exam.prompts[number].thresholds)
-        }
+        return dict(zip(known, zip(relevances, estimates, strict=True), strict=True))

@@ -43,9 +43,7 @@ def judge(
     longer = [(passage, row) for passage, row in pairs if len(passage) > 1]
     alone, readings = first_scores(((n,), row) for passage, row in longer for n in passage)
     prose = {number for (number,) in readings.prose_windows()}
-    failing, passing = map(
-        calibration.score_at, (calibration.off_topic_below, calibration.review_below)
-    )
+    failing, passing = map(calibration.score_at, calibration.straying)
 
     straying, parts = set(), {}
     for passage, row in longer:

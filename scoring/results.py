@@ -8,6 +8,7 @@ from encoders.errors import InputError
 
 MAX_TEXT_LENGTH = 50_000
 MAX_MIN_WORDS = 10_000
+PICTURE_VERSION_LENGTH = 12
 
 Record = dict[str, Any]
 

@@ -1,14 +1,15 @@
 """The one path from responses to results."""
 
 import logging
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from calibration.calibration import FILE_NAME, Calibration
-from calibration.decisions import Thresholds
 from encoders.devices import best_device
 from encoders.errors import InputError, ModelError, name_a_few
 from encoders.pictures import Picture
@@ -16,26 +17,29 @@ from encoders.siglip import Siglip
 from scoring.examining import Examiner, in_chunks
 from scoring.grading import Grader
 from scoring.model import Model
-from scoring.results import Response, Result, Versions
+from scoring.results import PICTURE_VERSION_LENGTH, Response, Result, Versions
 from scoring.second_reader import OFF, SecondReader
 from scoring.settings import ScoringSettings
+from scoring.verdicts import Grounds, Verdicts
 
 PathLike = str | os.PathLike[str]
+# Grounds keep the words that are this likely to be wrong, for a later, lower word threshold.
+KEPT_WORD_PROBABILITY = 0.2
 log = logging.getLogger("pictomark.scoring")
 
 
 class Scorer:
-    def __init__(self, settings: ScoringSettings) -> None:
+    def __init__(self, settings: ScoringSettings, calibration: Calibration | None = None) -> None:
         self.model = Model(settings, best_device())
         path = settings.calibration or settings.model / FILE_NAME
-        self.calibration = Calibration.load(path)
+        self.calibration = calibration or Calibration.load(path)
         if self.calibration.model != self.model.version:
             command = "calibrate" if self.calibration.exam else "train calibration"
             raise ModelError(
                 f"{path} was made for model {self.calibration.model}, not {self.model.version}. "
                 f"Use that model, or run `pictomark {command}` again with this one."
             )
-        self._grader = Grader(self.calibration, self.model.lexicon, settings.word_threshold)
+        self._word_threshold = settings.word_threshold
         self._strangers: set[str] = set()
         self._wants_second_reader = settings.second_reader
         if self.model.vtc is None:
@@ -62,15 +66,22 @@ class Scorer:
             )
         )
 
+    def recalibrated(self, calibration: Calibration) -> Self:
+        """A scorer that shares this one's networks, for another calibration of the same model."""
+        assert calibration.model == self.model.version
+        second, twin = self.second_reader, copy(self)
+        twin.calibration, twin._strangers = calibration, set()
+        twin.second_reader = second and second.doubting(twin._doubt())
+        return twin
+
     @cached_property
     def second_reader(self) -> SecondReader | None:
         """Settled once, so that no result depends on what else its batch needed."""
         encoder, distilled = self.model.encoder, self.model.relevance.settings.distilled
         if not (self._wants_second_reader and distilled and isinstance(encoder, Siglip)):
             return None
-        low, high = map(self.calibration.score_at, self.calibration.second_reading)
         try:
-            return SecondReader(encoder, (low, high))
+            return SecondReader(encoder, self._doubt())
         except ModelError as error:
             log.warning("The first reader will work alone. %s", error)
             return None
@@ -97,39 +108,54 @@ class Scorer:
         self, responses: Iterable[Response], pictures: Mapping[str, PathLike | Picture]
     ) -> Iterator[Result]:
         """Score responses to any prompts, in order. `pictures` is keyed by `prompt_id`."""
+        return (result for result, _ in self._scored(responses, pictures, math.inf))
+
+    def score_with_grounds(
+        self, responses: Iterable[Response], pictures: Mapping[str, Picture]
+    ) -> Iterator[tuple[Result, Grounds]]:
+        """Each result with what it takes to grade it again under other thresholds."""
+        least_kept = self.calibration.suspicion_at(KEPT_WORD_PROBABILITY)
+        return self._scored(responses, pictures, least_kept)
+
+    def _scored(
+        self,
+        responses: Iterable[Response],
+        pictures: Mapping[str, PathLike | Picture],
+        least_kept: float,
+    ) -> Iterator[tuple[Result, Grounds]]:
+        calibration = self.calibration
         loaded = [
             picture if isinstance(picture, Picture) else Picture.read(picture)
             for picture in pictures.values()
         ]
         vectors = self.model.encoder.views(loaded).to(self.model.device)
         rows = {prompt_id: row for row, prompt_id in enumerate(pictures)}
-        known = self.calibration.exam.calibrated if self.calibration.exam else {}
-        prompts = {
-            row: known[each.digest] for row, each in enumerate(loaded) if each.digest in known
-        }
-        self._warn_of_strangers([each for each in loaded if known and each.digest not in known])
+        digests = [each.digest for each in loaded]
+        known = {row for row, digest in enumerate(digests) if calibration.knows(digest)}
+        if calibration.exam:
+            self._warn_of_strangers([each for row, each in enumerate(loaded) if row not in known])
         # An exam's own knowledge does the second reader's work, and its promise can't then depend
         # on a setting or on the hardware.
-        second = self.second_reader if len(prompts) < len(loaded) else None
+        second = self.second_reader if len(known) < len(loaded) else None
         versions = [
             Versions(
                 self.model.version,
-                self.calibration.version,
-                picture.digest[:12],
-                second.version if second and row not in prompts else OFF,
+                calibration.version,
+                digest[:PICTURE_VERSION_LENGTH],
+                second.version if second and row not in known else OFF,
             )
-            for row, picture in enumerate(loaded)
+            for row, digest in enumerate(digests)
         ]
-        cutoffs = self._grader.least_suspicion, self._grader.least_listed
-        examiner = Examiner(self.model, self.calibration, second, *cutoffs)
+        grader = Grader(Verdicts(calibration, self._word_threshold), self.model.lexicon, least_kept)
+        examiner = Examiner(
+            self.model, calibration, second, grader.least_suspicion, grader.least_kept
+        )
         for chunk in in_chunks(responses, rows):
-            examined = examiner.examine(chunk, vectors, prompts.keys())
-            yield from self._grader.results(examined, prompts, versions)
+            yield from grader.results(examiner.examine(chunk, vectors, known), digests, versions)
 
-    def thresholds(self, picture: Picture) -> Thresholds:
-        exam = self.calibration.exam
-        number = exam.calibrated.get(picture.digest) if exam else None
-        return (exam and number is not None and exam.prompts[number].thresholds) or self.calibration
+    def _doubt(self) -> tuple[float, float]:
+        low, high = map(self.calibration.score_at, self.calibration.second_reading)
+        return low, high
 
     def _warn_of_strangers(self, pictures: list[Picture]) -> None:
         if new := [each for each in pictures if each.digest not in self._strangers]:

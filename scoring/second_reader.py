@@ -2,7 +2,9 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -28,6 +30,12 @@ class SecondReader:
         self.version = f"siglip2-{str(self._teacher.dtype).removeprefix('torch.')}"
         self._batch_size = 64 if encoder.device.type == "cuda" else 4
         self._vectors: OrderedDict[str, Tensor] = OrderedDict()
+
+    def doubting(self, doubt: tuple[float, float]) -> Self:
+        """The same tower and memory, for another range."""
+        twin = copy(self)
+        twin._doubt = doubt
+        return twin
 
     def doubts(self, scores: Tensor, words: Tensor) -> Tensor:
         low, high = self._doubt

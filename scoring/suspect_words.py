@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from calibration.calibration import Calibration
 from encoders.text import Sentence, cased_like
 from scoring.excuses import excused_places
 from scoring.results import SuspectWord
-from vtc.inspection import Suspect
+
+if TYPE_CHECKING:
+    from vtc.inspection import Suspect
 
 MOST_WHEN_OFF_TOPIC = 2
 # In log odds. Further sentences go into details that are too small to show in a picture's vectors.
@@ -28,7 +30,7 @@ class Finding(NamedTuple):
 
 
 def findings(
-    text: str, sentences: Sequence[Sentence], found: Sequence[list[Suspect]]
+    text: str, sentences: Sequence[Sentence], found: "Sequence[list[Suspect]]"
 ) -> Iterator[Finding]:
     """Weighing never raises a suspicion, so the detector can leave out what is already too low."""
     # Otherwise every sentence of an honest essay would be a fresh chance of a false flag.
