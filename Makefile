@@ -2,13 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint redis
+.PHONY: demo test lint servers
 
 demo: $(INSTALLED)
 	$(BIN)/pictomark demo
 
-test: lint redis
-	$(BIN)/pytest
+test: lint servers
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -22,10 +22,14 @@ $(INSTALLED): setup.cfg pyproject.toml
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
-# Installs Redis only where that needs no password. Without it, its tests skip, or in CI fail.
-redis:
-	@command -v redis-server >/dev/null || { \
+# Installs them only where that needs no password. Without them, their tests skip, or in CI fail.
+servers:
+	@command -v redis-server >/dev/null || $(call apt_install,redis-server)
+	@command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || \
+	  $(call apt_install,postgresql)
+
+apt_install = { \
 	  [ "$$(id -u)" = 0 ] || as_root="sudo -n"; \
 	  $$as_root apt-get update -qq && \
-	  $$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq redis-server; \
-	} || echo "Couldn't install redis-server. Install it to run the Redis tests."
+	  $$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $(1); \
+	} || echo "Couldn't install $(1). Install it to run the tests that need it."

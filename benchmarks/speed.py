@@ -1,11 +1,9 @@
 """Responses per second: ours (relevance and words) beside SigLIP 2 (relevance only)."""
 
-import csv
 import os
 import platform
 import random
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,6 +14,8 @@ from tempfile import TemporaryDirectory
 
 import torch
 
+from benchmarks.exam_day import write_responses
+from benchmarks.servers import PICTOMARK
 from benchmarks.sets import ON_TOPIC, data_folder, open_peer
 from encoders.siglip import Siglip
 from encoders.text import split_sentences, words_of
@@ -26,7 +26,6 @@ from scoring.scorer import Scorer
 from scoring.settings import ScoringSettings
 
 RUNS = 3
-PICTOMARK = [sys.executable, "-m", "pictomark"]
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -77,9 +76,7 @@ def time_commands(responses: list[Response], pictures: Path) -> tuple[float, flo
     with TemporaryDirectory() as folder:
         home, file = Path(folder), f"{folder}/responses.csv"
         (home / "cache").symlink_to(ScoringSettings.resolve().cache_folder)
-        with Path(file).open("w", encoding="utf-8", newline="") as stream:
-            rows = [(each.response_id, each.prompt_id, each.text) for each in responses]
-            csv.writer(stream).writerows([("response_id", "prompt_id", "text"), *rows])
+        write_responses(Path(file), responses)
         env = os.environ | {"PICTOMARK_HOME": folder, "PICTOMARK_DATABASE_URL": ""}
 
         def run(*arguments: str) -> float:

@@ -49,17 +49,22 @@ class Calibration(Thresholds):
         """From the file, or from the folder that holds it."""
         path = path / FILE_NAME if path.is_dir() else path
         try:
-            return cls.model_validate_json(path.read_bytes())
+            return cls.parse(path.read_bytes(), str(path))
         except OSError as error:
             raise ModelError(
                 f"Can't read the calibration {path}: {error.strerror}. `pictomark calibrate` makes "
                 "one for an exam, and `pictomark train calibration` a model's own."
             ) from error
+
+    @classmethod
+    def parse(cls, content: str | bytes, source: str) -> Self:
+        try:
+            return cls.model_validate_json(content)
         except ValidationError as error:
             problem = error.errors()[0]
             detail = ": ".join([*map(str, problem["loc"]), problem["msg"]])
             raise ModelError(
-                f"{path} isn't a calibration that this release can read ({detail})."
+                f"{source} isn't a calibration that this release can read ({detail})."
             ) from error
 
     def save(self, path: Path) -> None:

@@ -1,52 +1,111 @@
-"""Sending responses to the workers, and waiting for them."""
+"""Sending work to the workers, and waiting for it."""
 
 import math
 import time
-from collections.abc import Callable
-from contextlib import closing
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
 
+from encoders.errors import ServiceError
+from encoders.pictures import Picture
 from encoders.progress import progress_bar, stderr
-from pictomark.formats.picture_folder import read_pictures
-from pictomark.formats.responses import read_responses
-from workers.broker import celery_app, wake_workers
-from workers.database import Database
+from workers.entries import Entry
 from workers.exams import Exam
+from workers.library import Library
+from workers.processes.broker import celery_app, wake_workers
+from workers.processes.heartbeat import Heartbeat
+from workers.rescoring.runs import Run, conclude_finished_runs
+from workers.rescoring.states import State
 from workers.settings import QueueSettings
+from workers.shift import Shift
+from workers.status import living_workers
+from workers.store.database import Database
+from workers.store.tables import LIVE
 from workers.submission import store_submission
 
-MAX_WORKERS_WOKEN = 32
 POLL_SECONDS = 0.2
 PATIENCE_SECONDS = 20
 
 
-def submit_file(settings: QueueSettings, path: Path, picture_folder: Path, exam: str) -> None:
-    responses = read_responses(path)
-    pictures = read_pictures(picture_folder, responses)
-    with closing(Database(settings)) as database:
-        new = store_submission(database, exam, responses, pictures)
+def submit_entries(
+    database: Database,
+    settings: QueueSettings,
+    exam: str,
+    entries: Sequence[Entry],
+    pictures: Mapping[str, Picture],
+    *,
+    revise: bool = False,
+) -> Exam:
+    receipt = store_submission(Library(database, settings), exam, entries, pictures, revise=revise)
+    revised = f"{receipt.revised:,} revised, " if revise else ""
     stderr.print(
-        f"Stored for the exam {exam!r}: {new:,} new, {len(responses) - new:,} already there."
+        f"Stored for the exam {exam!r}: {receipt.new:,} new, {revised}"
+        f"{receipt.repeated:,} already there."
     )
-    batches = math.ceil(len(responses) / settings.batch_size)
-    if not wake_workers(celery_app(settings), min(batches, MAX_WORKERS_WOKEN)):
+    announce(settings, receipt.new + receipt.revised)
+    return receipt.exam
+
+
+def announce(settings: QueueSettings, responses: int) -> None:
+    if not wake_workers(celery_app(settings), math.ceil(responses / settings.batch_size)):
         stderr.print(
             "The broker is down or refused us: check the address and password in "
-            "PICTOMARK_BROKER_URL. Nothing is lost: the responses wait until a worker can use it."
+            "PICTOMARK_BROKER_URL. Nothing is lost: workers also look in the database."
         )
 
 
 def wait_until_scored(exam: Exam, on_stall: Callable[[], None]) -> None:
     """`on_stall` is called whenever nothing has been scored for a while."""
-    waiting, since = exam.waiting(), time.monotonic()
-    with progress_bar("Scoring", waiting) as advance:
-        while waiting:
+    _follow(exam, LIVE, on_stall, lambda _: time.sleep(POLL_SECONDS))
+    exam.require_no_failures()
+
+
+def see_through(run: Run, settings: QueueSettings, on_stall: Callable[[], None]) -> Run:
+    """Wait for the workers to finish a run or, while there are none, do their work."""
+    database, lane = run.exam.database, run.row.id
+    shift = Shift(database, settings)
+
+    def help_out(look_again: Callable[[], None]) -> None:
+        def proceed() -> bool:
+            look_again()
+            return not (shift.problem or living_workers(database))
+
+        shift.work(proceed, lane)
+        if shift.problem:
+            raise ServiceError(f"{shift.problem} Run {lane} waits, and can be resumed.")
+        if run.exam.waiting(lane):
             time.sleep(POLL_SECONDS)
-            before, waiting = waiting, exam.waiting()
+
+    if run.row.state == State.SCORING:
+        if living_workers(database):
+            announce(settings, run.exam.waiting(lane))
+        with Heartbeat(shift, None).beating():
+            _follow(run.exam, lane, on_stall, help_out)
+        conclude_finished_runs(database)
+    return Run.numbered(database, lane)
+
+
+def _follow(
+    exam: Exam,
+    lane: int,
+    on_stall: Callable[[], None],
+    pass_time: Callable[[Callable[[], None]], None],
+) -> None:
+    waiting, looked = exam.waiting(lane), time.monotonic()
+    progressed = looked
+    with progress_bar("Scoring", waiting) as advance:
+
+        def look_again() -> None:
+            nonlocal waiting, looked, progressed
+            if time.monotonic() - looked < POLL_SECONDS:
+                return
+            before, waiting, looked = waiting, exam.waiting(lane), time.monotonic()
             if waiting != before:
                 advance(before - waiting)
-                since = time.monotonic()
-            elif time.monotonic() - since > PATIENCE_SECONDS:
+                progressed = looked
+            elif looked - progressed > PATIENCE_SECONDS:
                 on_stall()
-                since = time.monotonic()
-    exam.require_no_failures()
+                progressed = looked
+
+        while waiting:
+            pass_time(look_again)
+            looked = -math.inf
+            look_again()

@@ -1,6 +1,5 @@
 """The HTTP side of `pictomark serve`."""
 
-import logging
 import os
 import socket
 from collections.abc import Iterator
@@ -8,24 +7,34 @@ from contextlib import contextmanager
 from threading import Thread
 
 import uvicorn
-from fastapi import FastAPI, HTTPException
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import JSONResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from encoders.errors import ServiceError
-from workers.jobs import JobQueue
+from workers.logs import event_log
+from workers.metrics import exposition
+from workers.status import living_workers, read_status
+from workers.store.database import Database
 
 HOST = "127.0.0.1"
-log = logging.getLogger("pictomark.http")
+log = event_log("http")
 
 
-def create_app(queue: JobQueue) -> FastAPI:
+def create_app(database: Database) -> FastAPI:
     app = FastAPI(title="Pictomark", openapi_url=None)
 
     @app.get("/health")
-    def health() -> dict[str, str | bool]:
-        try:
-            return {"status": "ok", "backlog": queue.has_work()}
-        except ServiceError as error:
-            raise HTTPException(503, "The database can't be reached.") from error
+    def health() -> dict[str, str | int]:
+        return {"status": "ok", "workers": len(living_workers(database))}
+
+    @app.get("/metrics")
+    def metrics() -> Response:
+        return Response(exposition(read_status(database)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    @app.exception_handler(ServiceError)
+    def unavailable(_request: Request, _error: ServiceError) -> Response:
+        return JSONResponse({"detail": "The database can't be reached."}, 503)
 
     return app
 
@@ -41,11 +50,11 @@ def listen(port: int) -> socket.socket:
 
 
 @contextmanager
-def serving(listener: socket.socket, queue: JobQueue) -> Iterator[None]:
-    """Serve from a thread, which leaves the main one, and its signals, to Celery."""
-    server = uvicorn.Server(uvicorn.Config(create_app(queue), log_config=None, access_log=False))
+def serving(listener: socket.socket, database: Database) -> Iterator[None]:
+    """Serve from a thread, which leaves the main one, and its signals, to the supervisor."""
+    server = uvicorn.Server(uvicorn.Config(create_app(database), log_config=None, access_log=False))
     thread = Thread(target=server.run, args=([listener],), daemon=True)
-    log.info("Health check: http://%s:%d/health", *listener.getsockname())
+    log.info("listening", "Listening on {url}.", url="http://{}:{}".format(*listener.getsockname()))
     thread.start()
     try:
         yield

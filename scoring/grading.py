@@ -32,8 +32,9 @@ class Grader:
         ):
             ids = response.response_id, response.prompt_id
             if judgement is None:
-                unscored = Decision.UNSCORABLE, None, None
-                result = Result(*ids, *unscored, [], [], advisories, False, versions[row])
+                result = Result(
+                    *ids, Decision.UNSCORABLE, None, None, [], [], advisories, False, versions[row]
+                )
                 yield result, Grounds(curves, 0, guesswork, None, -math.inf, [])
                 continue
             relevance, estimate = known.get(at) or (calibration.relevance(judgement.score), None)
@@ -52,8 +53,11 @@ class Grader:
                 SentenceScore(each.start, each.end, its_relevance)
                 for each, its_relevance in zip(sentences, alone, strict=True)
             ]
-            details = scores, words, advisories, judgement.read_twice, versions[row]
-            yield Result(*ids, decision, relevance, mark, *details), grounds
+            twice = judgement.read_twice
+            result = Result(
+                *ids, decision, relevance, mark, scores, words, advisories, twice, versions[row]
+            )
+            yield result, grounds
 
     def _within_exam(
         self, examined: Sequence[Examined], pictures: Sequence[str]

@@ -1,12 +1,9 @@
 import os
 import shutil
-import subprocess
-from contextlib import closing
 from itertools import product
 from pathlib import Path
 
 import pytest
-import redis
 import torch
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -15,9 +12,9 @@ from encoders.lexicon import RESERVED, Lexicon
 from pictomark import Scorer
 from pictomark.demo import PICTURES
 from scoring.settings import ScoringSettings
-from tests.support import COMMAND, SUBJECTS, eventually, free_port, unavailable, write_csv
-from workers.database import Database
-from workers.settings import QueueSettings
+from tests.support import SUBJECTS, unavailable, write_csv
+
+pytest_plugins = ["tests.services"]
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -88,57 +85,3 @@ def sails():
     if not folder.is_dir():
         unavailable("the SAILS set isn't in ../shared/data")
     return folder
-
-
-@pytest.fixture
-def database():
-    with closing(Database(QueueSettings.resolve())) as opened:
-        yield opened
-
-
-@pytest.fixture
-def spawn(tmp_path):
-    """Start a process whose output goes to `process.log`. It ends with the test."""
-    processes = []
-
-    def start(*command):
-        log = tmp_path / f"process-{len(processes)}.log"
-        with log.open("w") as stream:
-            process = subprocess.Popen(map(str, command), stdout=stream, stderr=stream)
-        process.log = log
-        processes.append(process)
-        return process
-
-    yield start
-    for process in reversed(processes):
-        process.kill()
-        process.wait()
-
-
-@pytest.fixture
-def start_worker(spawn):
-    def start(*arguments):
-        worker = spawn(*COMMAND, *(arguments or ["worker"]))
-        eventually(lambda: "Worker ready" in worker.log.read_text() or worker.poll() is not None)
-        assert worker.poll() is None, worker.log.read_text()
-        return worker
-
-    return start
-
-
-@pytest.fixture
-def start_redis(spawn, monkeypatch, tmp_path):
-    """Point the settings at a port of our own, and give a function that starts Redis on it."""
-    if not shutil.which("redis-server"):
-        unavailable("redis-server isn't installed")
-    port = free_port()
-    monkeypatch.setenv("PICTOMARK_BROKER_URL", f"redis://127.0.0.1:{port}/0")
-    with redis.Redis("127.0.0.1", port) as client:
-
-        def start():
-            options = ("--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", tmp_path)
-            server = spawn("redis-server", *options)
-            eventually(lambda: "Ready to accept" in server.log.read_text())
-            return client
-
-        yield start

@@ -1,20 +1,17 @@
 import csv
 import json
 import os
-import socket
 import subprocess
-import sys
-import time
 
 import pytest
 
+from benchmarks.servers import PICTOMARK
 from pictomark import Response
 from pictomark.demo import PICTURES
 from workers.entries import Entry, Outcome
 
 CAT, COFFEE = PICTURES / "cat.jpg", PICTURES / "coffee.jpg"
 SUBJECTS = {"cat": ("cat", "kitten"), "coffee": ("cup", "coffee"), "astronaut": ("woman", "lady")}
-COMMAND = [sys.executable, "-m", "pictomark"]
 
 
 def unavailable(reason):
@@ -23,22 +20,9 @@ def unavailable(reason):
     pytest.skip(reason)
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def eventually(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (outcome := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
-    return outcome
-
-
 def pictomark(*arguments, status=0):
     done = subprocess.run(
-        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, check=False
+        [*PICTOMARK, *map(str, arguments)], capture_output=True, text=True, timeout=300, check=False
     )
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr

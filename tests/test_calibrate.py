@@ -9,10 +9,12 @@ import pytest
 from bs4 import BeautifulSoup
 
 from benchmarks.calibrating import flags_and_misses, mark_agreement
+from encoders.pictures import Picture
 from pictomark import InputError, ModelError, Response, Scorer, calibrate
 from pictomark.demo import PICTURES
 from pictomark.formats.labelled import Columns, read_labelled
 from pictomark.formats.table import name_rows
+from scoring.verdicts import Verdicts
 from tests.support import CAT, nearly, pictomark, records, write_csv
 
 HEADER = ("response_id", "prompt_id", "text", "On topic?", "band", "second", "L1", "wrong")
@@ -72,7 +74,7 @@ def test_a_picture_without_labels_keeps_the_models_thresholds_and_says_so(exam, 
     assert "no labels for 'astronaut.jpg" in caplog.text
 
 
-def test_results_depend_on_neither_the_batch_nor_the_queue(exam, tmp_path, start_worker):
+def test_results_depend_on_neither_the_batch_nor_the_queue(exam, tmp_path, start_service):
     texts = ["A dog is here.", "", "A cup. It is red. I like it.", "The cat looks at us."]
     rows = [(n, *row) for n, row in enumerate(product(("cat", "coffee", "astronaut"), texts))]
     path, scorer = write_csv(tmp_path / "new.csv", rows), Scorer.load(calibration=exam)
@@ -80,9 +82,30 @@ def test_results_depend_on_neither_the_batch_nor_the_queue(exam, tmp_path, start
         next(scorer.score_responses([Response(str(n), p, t)], {p: PICTURES / f"{p}.jpg"})).to_dict()
         for n, p, t in rows
     ]
-    start_worker("worker", "--calibration", exam / "calibration.json")
-    pictomark("submit", path, "--pictures", PICTURES, "--exam", "new", "--wait")
+    start_service()
+    pictomark(
+        "submit", path, "--pictures", PICTURES, "--exam", "new", "--calibration", exam, "--wait"
+    )
     assert records(pictomark("results", "--exam", "new").stdout) == nearly(alone)
+
+
+def test_calibrating_again_at_another_risk_changes_only_thresholds(tmp_path):
+    made = []
+    for risk in 0.01, 0.05:
+        path = write_csv(tmp_path / f"at {100 * risk:.0f}.csv", marked_rows(), HEADER)
+        done = calibrated(path, mark_column="band", max_false_flags=risk, max_false_word_flags=risk)
+        made.append(Scorer.load(calibration=done.calibration))
+    before, after = (each.calibration for each in made)
+    texts = [*(row[2] for row in marked_rows()[::9]), "A dog is here.", "I like trains."]
+    responses, cat = [Response("r", "cat", text) for text in texts], {"cat": Picture.read(CAT)}
+    regraded = [
+        Verdicts(after).regraded(text, cat["cat"].digest, result.to_dict(), grounds.to_json())
+        for text, (result, grounds) in zip(
+            texts, made[0].score_with_grounds(responses, cat), strict=True
+        )
+    ]
+    assert before.word_threshold != after.word_threshold
+    assert regraded == nearly([each.to_dict() for each in made[1].score_responses(responses, cat)])
 
 
 def test_the_report_is_whole_in_itself_and_keeps_text_as_text(exam):

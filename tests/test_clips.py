@@ -125,7 +125,7 @@ def test_a_still_clip_is_seen_as_its_picture(scorer, tmp_path):
     assert torch.cosine_similarity(still, moving).min() > 0.9
 
 
-def test_a_clip_serves_as_a_prompt_directly_and_through_the_queue(tmp_path, start_worker):
+def test_a_clip_serves_as_a_prompt_directly_and_through_the_queue(tmp_path, start_service):
     (folder := tmp_path / "clips").mkdir()
     clip(folder / "Both.MP4", photos(CAT, COFFEE, COFFEE, CAT))
     clip(folder / "cat.gif", greys([0], (224, 224)) + photos(CAT), seconds=[0.1, 3])
@@ -135,7 +135,7 @@ def test_a_clip_serves_as_a_prompt_directly_and_through_the_queue(tmp_path, star
     assert min(each["relevance"] for each in results[:2]) > 0.5
     assert results[2]["decision"] == "off_topic"
     assert [word["suggestions"][0] for word in results[3]["suspect_words"]] == ["cat"]
-    start_worker()
+    start_service()
     pictomark("submit", responses, "--pictures", folder, "--exam", "film", "--wait")
     assert records(pictomark("results", "--exam", "film").stdout) == nearly(results)
 

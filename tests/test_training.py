@@ -5,6 +5,7 @@ import random
 import pytest
 import torch
 
+from benchmarks.servers import PICTOMARK, Service, eventually
 from encoders.lexicon import Lexicon
 from encoders.training.corpus import training_words
 from encoders.training.grammar import ROOM_SETTINGS, generated
@@ -17,7 +18,7 @@ from pictomark.training import Job, make_paper_variant
 from relevance.variants import SETTINGS, Variant
 from scoring.model import Model
 from scoring.settings import ScoringSettings
-from tests.support import CAT, COFFEE, COMMAND, SUBJECTS, eventually, pictomark, write_csv
+from tests.support import CAT, COFFEE, SUBJECTS, pictomark, write_csv
 
 
 def test_a_model_trained_from_nothing_learns_and_scores(material, tmp_path):
@@ -66,14 +67,13 @@ def test_each_of_the_papers_variants_learns(material, tmp_path, variant):
     assert (found.positive > 1) == SETTINGS[variant].cross_entropy
 
 
-def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(material, tmp_path, spawn):
+def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(material, tmp_path):
     command = ("train", "relevance", *material, "--variant", "dropout", "--steps", 200, "--out")
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     pictomark(*command, whole)
-    process = spawn(*COMMAND, *command, broken)
+    process = Service([*PICTOMARK, *command, broken], "", tmp_path / "training.log")
     eventually(lambda: any(broken.glob("checkpoints/*.pictomark-checkpoint")))
     process.kill()
-    process.wait()
     assert "unfinished run" in pictomark(*command, broken, "--seed", 1, status=1).stderr
     assert "resuming after step" in pictomark(*command, broken).stderr
     assert {file.name: file.read_bytes() for file in broken.iterdir()} == {

@@ -1,17 +1,39 @@
-"""Real worker processes, on the embedded broker and on a real Redis."""
+"""Real worker processes, on the embedded default and on PostgreSQL and Redis."""
 
 import json
+import os
 import signal
-from http.client import HTTPConnection
+from urllib.request import urlopen
 
+import joblib
 import pytest
-from sqlalchemy import func, select
+import torch
+from prometheus_client.parser import text_string_to_metric_families
 
+from benchmarks.servers import eventually, free_port
 from pictomark.demo import PICTURES, RESPONSES
-from tests.support import eventually, free_port, nearly, pictomark, records, write_csv
-from workers.broker import QUEUE
-from workers.exams import Exam
-from workers.tables import jobs
+from tests.queueing import Desk, answers, entry, one_of_each
+from tests.support import nearly, pictomark, records
+from workers.processes.broker import QUEUE
+from workers.processes.hardware import share_cores
+from workers.rescoring.runs import Run
+from workers.status import living_workers, read_status
+
+# Python runs this as each process starts, which gives a real worker a real way to die.
+FATAL_RESPONSES = """
+import os, sys, time
+if "--multiprocessing-fork" in sys.argv:
+    from scoring import examining
+    real = examining.screen
+    def screen(text, *rest):
+        if text == "crash" and os.path.exists(armed := os.environ["ARMED"]):
+            os.kill(os.getpid(), 9)
+        if text == "hang once" and not os.path.exists(mark := os.environ["ARMED"] + ".hung"):
+            open(mark, "w").close()
+            time.sleep(600)
+        return real(text, *rest)
+    examining.screen = screen
+"""
 
 
 def submit(path=RESPONSES, *options):
@@ -22,90 +44,142 @@ def results():
     return records(pictomark("results", "--exam", "x").stdout)
 
 
-def leased(database):
-    with database.transaction() as connection:
-        return connection.scalar(select(func.count(jobs.c.lease)))
+def events(service):
+    return [json.loads(line)["event"] for line in service.output().splitlines()]
 
 
 @pytest.fixture
-def large_exam(tmp_path, monkeypatch):
-    monkeypatch.setenv("PICTOMARK_SECOND_READER", "false")  # It would doubt every one of these.
-    rows = [(f"r{n}", "cat", f"The cat sits by {n} red toys. " * 3) for n in range(6_000)]
-    submit(write_csv(tmp_path / "large.csv", rows))
-    return [row[0] for row in rows]
+def first_reader_only(monkeypatch):
+    monkeypatch.setenv("PICTOMARK_SECOND_READER", "false")
 
 
-def test_all_of_sails_through_redis_equals_scoring_directly(sails, start_redis, start_worker):
-    redis = start_redis()
+def test_all_of_sails_through_postgresql_and_redis_equals_scoring_directly(
+    sails, on_postgresql, redis, first_reader_only, start_service
+):
     inputs = (sails / "responses.csv", "--pictures", sails / "pictures")
     pictomark("submit", *inputs, "--exam", "x")
-    messages = redis.lrange(QUEUE, 0, -1)
+    with redis.client() as client:
+        messages = client.lrange(QUEUE, 0, -1)
     assert messages
     assert all(len(message) < 2_000 for message in messages)
-    worker = start_worker()
+    worker = start_service()
     pictomark("submit", *inputs, "--exam", "x", "--wait")
 
     queued = results()
     assert len(queued) == len({record["response_id"] for record in queued}) == 9_051
     assert queued == nearly(records(pictomark("score", *inputs).stdout))
-    log = worker.log.read_text()
-    assert log.count("Scored a batch") == 5
-    assert "dancing" not in log
+    assert events(worker).count("batch_scored") == 5
+    assert "dancing" not in worker.output()
 
 
-def test_serve_needs_no_settings(start_worker, monkeypatch):
+def test_serve_needs_no_settings(start_service, monkeypatch, home):
     monkeypatch.setenv("CELERY_BROKER_URL", "memory://")  # A host platform's own setting.
     port = free_port()
-    server = start_worker("serve", "--port", port)
+    server = start_service("serve", "--port", port)
+    (home / "broker" / f"0_half-written.{QUEUE}.msg").touch()
     submit(RESPONSES, "--wait")
     assert [record["response_id"] for record in results()] == [f"r{n}" for n in range(1, 10)]
 
-    connection = HTTPConnection("127.0.0.1", port, timeout=30)
-    connection.request("GET", "/health")
-    assert json.load(connection.getresponse()) == {"status": "ok", "backlog": False}
-    connection.close()
+    with urlopen(f"http://127.0.0.1:{port}/health") as health:
+        assert json.load(health) == {"status": "ok", "workers": 1}
+    with urlopen(f"http://127.0.0.1:{port}/metrics") as page:
+        families = {
+            each.name: each for each in text_string_to_metric_families(page.read().decode())
+        }
+    assert sum(sample.value for sample in families["pictomark_results"].samples) == 9
+    assert "Workers     1" in pictomark("status").stdout
     assert "already in use" in pictomark("serve", "--port", port, status=1).stderr
-    server.send_signal(signal.SIGINT)
-    assert server.wait(60) == 0
-    assert "Traceback" not in server.log.read_text()
+    os.killpg(server.process.pid, signal.SIGINT)
+    assert server.process.wait(60) == 0
+    assert events(server)[-1] == "worker_stopped"
+    assert "worker_died" not in events(server)
 
 
-def test_responses_sent_while_redis_is_down_are_scored_later(start_redis, start_worker, database):
+def test_two_schedulers_catch_up_on_a_missed_night_once(
+    on_postgresql, redis, database, scorer, start_service, monkeypatch
+):
+    desk = Desk(database, scorer)
+    desk.score(one_of_each())
+    desk.activate(off_topic_below=0.5)
+    monkeypatch.setenv("PICTOMARK_TIME_ZONE", "Asia/Tokyo")
+    monkeypatch.setenv("PICTOMARK_NIGHTLY_AT", "3:30")
+    monkeypatch.setenv("PICTOMARK_MAX_CHANGED", "0.5")
+    for _ in range(2):
+        scheduler = start_service("serve", "--no-worker", "--port", 0, ready="every night")
+    assert "03:30, Asia/Tokyo" in scheduler.output()
+    with redis.client() as client:
+        eventually(lambda: client.llen(QUEUE) == 2)
+        monkeypatch.delenv("PICTOMARK_MAX_CHANGED")
+        start_service()
+        eventually(lambda: not client.llen(QUEUE) and desk.decisions()["doubt"] == "off_topic")
+    assert [bool(run.row.night) for run in Run.where(database)] == [True]
+
+
+def test_responses_are_scored_while_redis_is_down(redis, embedded_desk, start_service):
+    redis.kill()
     assert "Nothing is lost" in submit().stderr
     assert "9 still waiting" in pictomark("results", "--exam", "x", status=3).stderr
-    start_worker()
-    start_redis()
-    eventually(lambda: not Exam(database, "x").waiting())
+    worker = start_service()
+    eventually(lambda: not embedded_desk.exam.waiting())
     assert len(results()) == 9
+    worker.process.terminate()
+    assert worker.process.wait(60) == 0
 
 
-def test_a_killed_workers_batch_is_scored_once(large_exam, start_worker, database, monkeypatch):
-    monkeypatch.setenv("PICTOMARK_LEASE_SECONDS", "2")
-    victim = start_worker()
-    eventually(lambda: leased(database))
-    victim.kill()
-    assert Exam(database, "x").waiting()
-    start_worker()
-    eventually(lambda: not Exam(database, "x").waiting())
-    assert [record["response_id"] for record in results()] == large_exam
+def test_a_stopped_worker_finishes_its_batch_first(embedded_desk, first_reader_only, start_service):
+    desk = embedded_desk
+    desk.submit([entry(f"r{n}", f"The cat sits by {n} red toys. " * 3) for n in range(6_000)])
+    worker = start_service()
+    eventually(lambda: any(each.busy for each in living_workers(desk.database)))
+    worker.process.terminate()
+    assert worker.process.wait(120) == 0
+    status = read_status(desk.database)
+    assert (status.workers, status.totals.get("lapsed")) == ([], None)
+    assert 0 < status.backlog == 6_000 - len(desk.records()) < 6_000
+    assert len(desk.queue().claim(6_000).jobs) == status.backlog
 
 
-def test_a_stopped_worker_finishes_its_batch_first(large_exam, start_worker, database):
-    worker = start_worker()
-    eventually(lambda: leased(database))
-    worker.terminate()
-    assert worker.wait(120) == 0
-    assert leased(database) == 0
-    exam = Exam(database, "x")
-    assert len(list(exam.results())) + exam.waiting() == len(large_exam)
+def test_a_worker_survives_responses_that_kill_or_hang_it(
+    embedded_desk, first_reader_only, start_service, monkeypatch, tmp_path
+):
+    desk = embedded_desk
+    (tmp_path / "sitecustomize.py").write_text(FATAL_RESPONSES)
+    (armed := tmp_path / "armed").touch()
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("ARMED", str(armed))
+    monkeypatch.setenv("PICTOMARK_BATCH_TIMEOUT_SECONDS", "3")
+    monkeypatch.setenv("PICTOMARK_LEASE_SECONDS", "4")
+    desk.submit([entry("slow", "hang once"), entry("fatal", "crash"), *answers(3)])
+    worker = start_service()
+    eventually(lambda: not desk.exam.waiting())
+    assert list(desk.records()) == ["slow", "r0", "r1", "r2"]
+    assert "batch_hung" in events(worker)
+    assert (
+        "crashed or hung"
+        in json.loads(pictomark("status", "--json").stdout)["failures"][0]["reason"]
+    )
+    assert "'fatal'" in pictomark("results", "--exam", "x", status=1).stderr
+    armed.unlink()
+    pictomark("retry", "--exam", "x")
+    eventually(lambda: len(desk.records()) == 5)
 
 
-def test_a_half_written_message_doesnt_end_the_worker(start_worker, home):
-    worker = start_worker()
-    (home / "broker" / f"0_half.{QUEUE}.msg").touch()
-    submit(RESPONSES, "--wait")
-    assert worker.poll() is None
-    assert "Traceback" not in worker.log.read_text()
+def test_a_worker_that_cant_start_says_why(on_sqlite, tmp_path):
+    assert (
+        "has no open_clip_model" in pictomark("worker", "--encoder-dir", tmp_path, status=1).stderr
+    )
+
+
+def test_workers_on_one_machine_divide_its_cores(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr(joblib, "cpu_count", lambda **_: 6)
+    monkeypatch.setattr("workers.processes.hardware.threadpool_limits", lambda *_: None)
+    threads, shares = torch.get_num_threads(), []
+    for workers in 2, 7:
+        share_cores(workers)
+        shares.append(torch.get_num_threads())
+    torch.set_num_threads(threads)
+    assert shares == [3, 1]
 
 
 def test_the_demo_shows_each_outcome_and_leaves_the_users_data_alone(home, monkeypatch):

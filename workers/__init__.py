@@ -1,1 +1,1 @@
-"""The durable side: the database, the Celery app and batching."""
+"""The durable side: the database, the queue, re-scoring, and the processes that run them."""

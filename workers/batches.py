@@ -1,49 +1,99 @@
-"""Scoring one claimed batch, so that a response that breaks the model harms no other."""
+"""Scoring one batch, so that a response that breaks the model harms no other."""
 
-import logging
-from dataclasses import replace
+import json
+import sys
+from collections.abc import Iterator, Sequence
 
-from encoders.errors import InputError, ModelError, ServiceError
-from encoders.pictures import Picture
-from scoring.results import Response, Result
-from scoring.scorer import Scorer
-from workers.jobs import Claim
+from calibration.calibration import Calibration
+from encoders.errors import ModelError, PictomarkError, ServiceError
+from scoring.results import Record
+from scoring.verdicts import Verdicts
+from workers.jobs import Job, Scored
+from workers.library import Library
+from workers.logs import describe, event_log
+from workers.scorers import Scorers, try_out
 
-log = logging.getLogger("pictomark.worker")
-
-
-def score_claim(scorer: Scorer, claim: Claim) -> dict[int, Result | str]:
-    """Each job's result, or the reason why it has none."""
-    jobs = claim.jobs
-    # Two exams may use one prompt_id for different pictures, so the digest stands in for it.
-    responses = [replace(job.response, prompt_id=job.picture_digest) for job in jobs]
-    pictures = {job.picture_digest: claim.pictures[job.picture_digest] for job in jobs}
-    try:
-        results = list(scorer.score_responses(responses, pictures))
-    except (ModelError, ServiceError):
-        raise  # The worker is at fault, not a response: the batch waits for another try.
-    except Exception as error:
-        # Any other error's message could quote the learner.
-        reason = str(error) if isinstance(error, InputError) else type(error).__name__
-        _require_working(scorer, pictures[jobs[0].picture_digest])
-    else:
-        return {
-            job.id: replace(result, prompt_id=job.response.prompt_id)
-            for job, result in zip(jobs, results, strict=True)
-        }
-    if len(jobs) == 1:
-        log.error("Set aside stored response %d: %s", jobs[0].id, reason)
-        return {jobs[0].id: reason}
-    middle = len(jobs) // 2
-    first, second = replace(claim, jobs=jobs[:middle]), replace(claim, jobs=jobs[middle:])
-    return score_claim(scorer, first) | score_claim(scorer, second)
+PICTURES_IN_MEMORY = 32
+BATCHES_BEFORE_GROWING = 50
+log = event_log("worker")
 
 
-def _require_working(scorer: Scorer, picture: Picture) -> None:
-    """A broken GPU fails on every text, and must not set the whole backlog aside."""
-    try:
-        list(scorer.score_responses([Response("", "", "A dog is running.")], {"": picture}))
-    except InputError:
-        return  # This picture is at fault.
-    except Exception as error:
-        raise ServiceError(f"This worker can't score any text ({error!r}).") from None
+class BrokenWorkerError(PictomarkError):
+    """This process can't score anything. After a CUDA fault, only a new process can."""
+
+
+class BatchScorer:
+    def __init__(self, library: Library, largest_size: int) -> None:
+        self._library, self.scorers = library, Scorers(library)
+        self.size = self._largest_size = largest_size  # Of the batches that now fit in memory.
+        self._batches_that_fitted = 0
+
+    def score(self, calibration: Calibration, jobs: Sequence[Job]) -> dict[int, Scored | str]:
+        """Each job's result, or the reason why it has none."""
+        outcomes: dict[int, Scored | str] = {}
+        verdicts = Verdicts(calibration)
+        for id_, _, picture, response, earlier in jobs:
+            if earlier and (
+                record := verdicts.regraded(
+                    response.text, picture, json.loads(earlier.record), earlier.grounds
+                )
+            ):
+                outcomes[id_] = _scored(record, earlier.grounds)
+        for part in _by_pictures([job for job in jobs if job.id not in outcomes]):
+            outcomes |= self._isolating(calibration, part)
+        self._batches_that_fitted += 1
+        if self._batches_that_fitted % BATCHES_BEFORE_GROWING == 0:
+            self.size = min(2 * self.size, self._largest_size)
+        return outcomes
+
+    def _isolating(self, calibration: Calibration, jobs: Sequence[Job]) -> dict[int, Scored | str]:
+        scorer = self.scorers.of(calibration)
+        pictures = self._library.pictures({job.response.prompt_id: job.picture for job in jobs})
+        try:
+            results = scorer.score_with_grounds([job.response for job in jobs], pictures)
+            return {
+                job.id: _scored(result.to_dict(), grounds.to_json())
+                for job, (result, grounds) in zip(jobs, results, strict=True)
+            }
+        except (ModelError, ServiceError):
+            raise  # The worker is at fault, not a response: the batch waits for another try.
+        except Exception as error:
+            reason, too_large = describe(error), _is_out_of_memory(error)
+        # Out here, the error no longer keeps the failed batch's tensors alive.
+        if too_large and len(jobs) > 1:
+            self.size, self._batches_that_fitted = min(self.size, (len(jobs) + 1) // 2), 0
+            log.warning("out_of_memory", "Out of memory. Batches shrink to {size}.", size=self.size)
+        else:
+            try:
+                try_out(scorer)
+            except Exception as error:
+                raise BrokenWorkerError(f"This worker can't score any text ({error!r}).") from None
+            if len(jobs) == 1:
+                return {jobs[0].id: reason}
+            if len(pictures) == 1:
+                try:
+                    try_out(scorer, *pictures.values())
+                except Exception as error:
+                    return dict.fromkeys([job.id for job in jobs], describe(error))
+        middle = len(jobs) // 2
+        first = self._isolating(calibration, jobs[:middle])
+        return first | self._isolating(calibration, jobs[middle:])
+
+
+def _by_pictures(jobs: list[Job]) -> Iterator[list[Job]]:
+    """Parts that have few enough pictures, with each picture's jobs together."""
+    groups: dict[str, list[Job]] = {}
+    for job in jobs:
+        groups.setdefault(job.picture, []).append(job)
+    each = list(groups.values())
+    for start in range(0, len(each), PICTURES_IN_MEMORY):
+        yield [job for group in each[start : start + PICTURES_IN_MEMORY] for job in group]
+
+
+def _scored(record: Record, grounds: str) -> Scored:
+    compact = json.dumps(record, separators=(",", ":"), allow_nan=False)
+    return Scored(record["decision"], record["mark"], compact, grounds)
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    return isinstance(error, (MemoryError, sys.modules["torch"].OutOfMemoryError))

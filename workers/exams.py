@@ -1,67 +1,110 @@
-"""Reading an exam's progress and results."""
+"""A stored exam: finding it, taking turns at it, and its progress."""
 
-import json
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum
+from typing import Self
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
-from encoders.errors import InputError, ServiceError, name_a_few
-from scoring.results import Response
-from workers.database import Database
-from workers.entries import Entry, Outcome
-from workers.tables import exams, jobs, responses, results
-
-PAGE_SIZE = 5_000
+from encoders.errors import NotFoundError, ServiceError, name_a_few
+from workers.entries import require_name
+from workers.store.database import Database
+from workers.store.dialects import AnyRow
+from workers.store.tables import LIVE, UNCAPPED, exams, jobs, responses
 
 
+class Turn(Enum):
+    """PostgreSQL's row locks. Whatever changes an exam takes one first, so that none deadlocks."""
+
+    SHARED = (True, True)  # For working on rows that are one's own, such as a batch's.
+    ADDING = (False, True)  # Beside those who share, but one at a time.
+    ALONE = (False, False)
+
+
+def take_turn(connection: Connection, exam_id: int, turn: Turn) -> str | None:
+    """The exam's calibration, or None if the exam has been erased."""
+    read, key_share = turn.value
+    row = select(exams.c.calibration).where(exams.c.id == exam_id)
+    version: str | None = connection.scalar(row.with_for_update(read=read, key_share=key_share))
+    return version
+
+
+@dataclass(frozen=True)
 class Exam:
-    def __init__(self, database: Database, name: str) -> None:
-        self._database = database
-        with database.transaction() as connection:
-            id_ = connection.scalar(select(exams.c.id).where(exams.c.name == name))
-            if id_ is None:
-                others = connection.scalars(select(exams.c.name).order_by(exams.c.id.desc())).all()
-                raise InputError(
-                    f"There is no exam named {name!r} in {database.engine.url}. "
-                    + (f"It holds {name_a_few(others)}." if others else "It holds no exams yet.")
-                )
-        self._in_exam = responses.c.exam_id == id_
+    database: Database
+    id: int
+    name: str
 
-    def waiting(self) -> int:
-        unscored = select(func.count()).select_from(jobs.join(responses))
-        with self._database.transaction() as connection:
-            count = connection.scalar(unscored.where(self._in_exam, jobs.c.failure.is_(None)))
-        return count or 0
+    @classmethod
+    def find(cls, database: Database, name: str) -> Self | None:
+        require_name("exam's name", name)
+        with database.reading() as connection:
+            id_ = connection.scalar(select(exams.c.id).where(exams.c.name == name))
+        return None if id_ is None else cls(database, id_, name)
+
+    @classmethod
+    def named(cls, database: Database, name: str) -> Self:
+        if exam := cls.find(database, name):
+            return exam
+        others = [exam.name for exam in reversed(cls.all(database))]
+        hint = f"Its exams are {name_a_few(others)}." if others else "It has no exams yet."
+        raise NotFoundError(f"The database {database} has no exam named {name!r}. {hint}")
+
+    @classmethod
+    def all(cls, database: Database) -> list[Self]:
+        with database.reading() as connection:
+            rows = connection.execute(select(exams.c.id, exams.c.name).order_by(exams.c.id))
+            return [cls(database, *row) for row in rows]
+
+    @contextmanager
+    def turn(self, turn: Turn) -> Iterator[Connection]:
+        with self.database.transaction() as connection:
+            if take_turn(connection, self.id, turn) is None:
+                raise NotFoundError(f"The exam {self.name!r} has been erased.")
+            yield connection
+
+    def calibration(self, connection: Connection) -> str:
+        version = select(exams.c.calibration).where(exams.c.id == self.id)
+        return str(connection.scalar(version))
+
+    def current_calibration(self) -> str:
+        with self.database.reading() as connection:
+            return self.calibration(connection)
+
+    def response(self, connection: Connection, name: str) -> AnyRow:
+        require_name("response_id", name)
+        row = select(responses).where(responses.c.exam_id == self.id, responses.c.name == name)
+        if found := connection.execute(row).one_or_none():
+            return found
+        raise NotFoundError(f"The exam {self.name!r} has no response {name!r}.")
+
+    def waiting(self, lane: int = LIVE) -> int:
+        count = select(func.count()).where(self._jobs(lane), jobs.c.failure.is_(None))
+        with self.database.reading() as connection:
+            return connection.scalar(count) or 0
 
     def require_no_failures(self) -> None:
         failed = select(responses.c.name, jobs.c.failure).select_from(jobs.join(responses))
-        with self._database.transaction() as connection:
-            rows = connection.execute(
-                failed.where(self._in_exam, jobs.c.failure.is_not(None))
-            ).all()
+        with self.database.reading() as connection:
+            rows = connection.execute(failed.where(self._jobs(LIVE), _FAILED)).all()
         if rows:
             raise ServiceError(
                 f"Scoring failed for {name_a_few([row.name for row in rows])} ({rows[0].failure}). "
-                "Their text is kept. Submit them again to retry."
+                "Their text is kept, and `pictomark retry` tries again."
             )
 
-    def results(self) -> Iterator[Outcome]:
-        """Each scored response's text and result, in the order of submission."""
-        page = (
-            select(responses.c.id, responses.c.text, results.c.record)
-            .select_from(responses.join(results))
-            .where(self._in_exam)
-            .order_by(responses.c.id)
-            .limit(PAGE_SIZE)
-        )
-        after = 0
-        while True:
-            with self._database.transaction() as connection:
-                rows = connection.execute(page.where(responses.c.id > after)).all()
-            if not rows:
-                return
-            yield from (
-                Outcome(Entry(Response("", "", text)), json.loads(record))
-                for _, text, record in rows
-            )
-            after = rows[-1].id
+    def retry(self) -> int:
+        """Give what was set aside another try: now or, if it has a result, in the next run."""
+        afresh = {"failure": None, "cap": UNCAPPED, "lone_crashes": 0}
+        with self.turn(Turn.ALONE) as connection:
+            live = connection.execute(update(jobs).where(self._jobs(LIVE), _FAILED).values(afresh))
+            rest = connection.execute(delete(jobs).where(jobs.c.exam_id == self.id, _FAILED))
+        return live.rowcount + rest.rowcount
+
+    def _jobs(self, lane: int) -> ColumnElement[bool]:
+        return (jobs.c.exam_id == self.id) & (jobs.c.lane == lane)
+
+
+_FAILED = jobs.c.failure.is_not(None)

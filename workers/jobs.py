@@ -1,108 +1,193 @@
-"""Claiming responses under a lease. Only the lease's present holder can store their results."""
+"""Claiming batches under a lease. Only the lease's present holder can store their results."""
 
-import json
 import time
-import uuid
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from itertools import accumulate
+from typing import NamedTuple, Self
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    delete,
+    func,
+    insert,
+    literal,
+    select,
+    update,
+)
 
-from encoders.pictures import Picture
-from scoring.results import Response, Result
-from workers import tables
-from workers.database import Database
-from workers.tables import jobs, prompts, responses
+from scoring.results import Response
+from workers.exams import Turn, take_turn
+from workers.outcomes import STANDING
+from workers.settings import QueueSettings
+from workers.store.database import Database
+from workers.store.dialects import AnyRow, AnySelect, among, clock, insert_many
+from workers.store.tables import (
+    LIVE,
+    UNCAPPED,
+    jobs,
+    leases,
+    prompts,
+    responses,
+    results,
+    standings,
+)
+from workers.tallies import add_to_tallies
+
+# So that a batch of essays takes no longer, and no more memory, than a batch of sentences.
+MAX_BATCH_CHARACTERS = 400_000
+CONTENTION_SECONDS = 0.005
+
+# A row of these becomes a Job. One that replaces a result also has the EARLIER_COLUMNS.
+JOB_COLUMNS = (
+    *(responses.c.id, responses.c.revision, prompts.c.picture, responses.c.name, prompts.c.name),
+    *responses.c["text", "question", "min_words"],
+)
+EARLIER_COLUMNS = tuple(results.c["id", "record", "grounds"])
+_FREE = jobs.c.lease.is_(None) & jobs.c.failure.is_(None)
 
 
-@dataclass(frozen=True)
-class Job:
+class Earlier(NamedTuple):
     id: int
+    record: str
+    grounds: str
+
+
+class Job(NamedTuple):
+    id: int
+    revision: int
+    picture: str
     response: Response
-    picture_digest: str
+    earlier: Earlier | None
+
+    @classmethod
+    def of(cls, row: AnyRow) -> Self:
+        earlier = Earlier(*row[8:11]) if len(row) > len(JOB_COLUMNS) else None
+        return cls(row[0], row[1], row[2], Response(*row[3:8]), earlier)
 
 
-@dataclass(frozen=True)
-class Claim:
-    lease: str
+class Scored(NamedTuple):
+    decision: str
+    mark: int | float | None
+    record: str
+    grounds: str
+
+
+class Claim(NamedTuple):
+    lease: int
+    exam_id: int
+    lane: int
+    calibration: str
     jobs: list[Job]
-    pictures: dict[str, Picture]  # By digest.
+
+
+def enqueue(connection: Connection, which: AnySelect, lane: int, now: float) -> None:
+    """`which` picks out responses, and has no columns."""
+    size = func.length(responses.c.text) + func.length(responses.c.question)
+    rows = which.add_columns(responses.c.id, responses.c.exam_id, literal(lane), size, literal(now))
+    names = ["response_id", "exam_id", "lane", "characters", "queued_at"]
+    connection.execute(insert(jobs).from_select(names, rows))
 
 
 class JobQueue:
-    def __init__(self, database: Database, lease_seconds: float) -> None:
-        self._database = database
-        self._lease_seconds = lease_seconds
-        self._last_pictures: dict[str, Picture] = {}
+    def __init__(self, database: Database, settings: QueueSettings, worker: str) -> None:
+        self._database, self._settings, self._worker = database, settings, worker
 
-    def has_work(self) -> bool:
-        with self._database.transaction() as connection:
-            return bool(connection.scalar(select(exists().where(_claimable()))))
+    def claim(
+        self, size: int, *, lane: int | None = None, avoiding: Collection[int] = ()
+    ) -> Claim | None:
+        """The oldest live responses or else a run's, all of one exam that isn't to be avoided."""
+        head = select(jobs).where(_FREE).order_by(jobs.c.lane, jobs.c.response_id).limit(1)
+        if lane is not None:
+            head = head.where(jobs.c.lane == lane)
+        if avoiding:
+            head = head.where(jobs.c.exam_id.not_in(avoiding))
+        while True:
+            with self._database.reading() as connection:
+                if (oldest := connection.execute(head).one_or_none()) is None:
+                    return None
+                alike = _FREE & (jobs.c.exam_id == oldest.exam_id) & (jobs.c.lane == oldest.lane)
+                alike &= jobs.c.cap == oldest.cap
+                wait = self._time_to_fill(connection, oldest, alike, size)
+            time.sleep(wait)
+            if claim := self._lease(oldest, alike, min(size, oldest.cap)):
+                return claim
+            time.sleep(CONTENTION_SECONDS)  # Another worker is taking them.
 
-    def claim(self, size: int) -> Claim | None:
-        """The oldest responses that nobody holds, from any exam and prompt."""
-        lease = uuid.uuid4().hex
-        oldest = (
-            select(jobs.c.response_id)
-            .where(_claimable())
-            .order_by(jobs.c.response_id)
-            .limit(size)
-            .with_for_update(skip_locked=True)
-        )
-        take = update(jobs).where(jobs.c.response_id.in_(oldest))
-        held = (
-            select(responses.c.id, prompts.c.picture_digest)
-            .add_columns(responses.c.name, prompts.c.name, responses.c.text)
-            .add_columns(responses.c.question, responses.c.min_words)
-            .select_from(jobs.join(responses).join(prompts))
-            .where(jobs.c.lease == lease)
-        )
-        with self._database.transaction() as connection:
-            connection.execute(take.values(lease=lease, leased_until=self._lease_end()))
-            claimed = [
-                Job(id_, Response(*fields), digest)
-                for id_, digest, *fields in connection.execute(held)
-            ]
-            if not claimed:
-                return None
-            pictures = self._pictures(connection, {job.picture_digest for job in claimed})
-        return Claim(lease, claimed, pictures)
-
-    def renew(self, lease: str) -> None:
-        with self._database.transaction() as connection:
-            held = update(jobs).where(jobs.c.lease == lease)
-            connection.execute(held.values(leased_until=self._lease_end()))
-
-    def finish(self, lease: str, outcomes: Mapping[int, Result | str]) -> int:
+    def finish(self, claim: Claim, outcomes: Mapping[int, Scored | str], seconds: float) -> int:
         """Store each job's result, or the reason why it has none. Return the results stored."""
-        records = {
-            id_: json.dumps(outcome.to_dict())
-            for id_, outcome in outcomes.items()
-            if isinstance(outcome, Result)
-        }
-        held = jobs.c.lease == lease
+        held = jobs.c.lease == claim.lease
         with self._database.transaction() as connection:
-            for id_ in outcomes.keys() - records.keys():
-                job = update(jobs).where(held, jobs.c.response_id == id_)
-                connection.execute(job.values(lease=None, failure=outcomes[id_]))
-            done = connection.scalars(delete(jobs).where(held).returning(jobs.c.response_id))
-            now = time.time()
-            rows = [{"response_id": id_, "record": records[id_], "scored_at": now} for id_ in done]
-            if rows:
-                connection.execute(insert(tables.results), rows)
-        return len(rows)
+            take_turn(connection, claim.exam_id, Turn.SHARED)
+            if not connection.execute(delete(leases).where(leases.c.id == claim.lease)).rowcount:
+                return 0
+            tallies: Counter[str] = Counter()
+            for id_, reason in outcomes.items():
+                if isinstance(reason, str):
+                    job = update(jobs).where(held, jobs.c.response_id == id_)
+                    failed = connection.execute(job.values(lease=None, failure=reason))
+                    tallies["set_aside"] += failed.rowcount
+            # A revision, an erasure or an activation may have withdrawn some of the jobs.
+            ours = set(connection.scalars(delete(jobs).where(held).returning(jobs.c.response_id)))
+            done = [
+                (job, scored)
+                for job in claim.jobs
+                if job.id in ours and isinstance(scored := outcomes[job.id], Scored)
+            ]
+            _store(connection, claim, done)
+            tallies.update(
+                scored.decision if claim.lane == LIVE else "rescored" for _, scored in done
+            )
+            add_to_tallies(connection, {**tallies, "batches": 1, "batch_seconds": seconds})
+        return len(done)
 
-    def _pictures(self, connection: Connection, digests: set[str]) -> dict[str, Picture]:
-        """Successive batches share their pictures, which can weigh megabytes each."""
-        known = self._last_pictures
-        new = select(tables.pictures).where(tables.pictures.c.digest.in_(digests - known.keys()))
-        known.update((digest, Picture(content)) for digest, content in connection.execute(new))
-        self._last_pictures = {digest: known[digest] for digest in digests}
-        return dict(self._last_pictures)
+    def _time_to_fill(
+        self, connection: Connection, oldest: AnyRow, alike: ColumnElement[bool], size: int
+    ) -> float:
+        patience = self._settings.batch_wait_seconds
+        left = min(oldest.queued_at + patience - clock(connection), patience)
+        if left <= 0 or oldest.lane != LIVE or oldest.cap != UNCAPPED:
+            return 0
+        full = connection.scalar(select(literal(1)).where(alike).offset(size - 1).limit(1))
+        return 0 if full else float(left)
 
-    def _lease_end(self) -> float:
-        return time.time() + self._lease_seconds
+    def _lease(self, oldest: AnyRow, alike: ColumnElement[bool], size: int) -> Claim | None:
+        first = select(jobs.c.response_id, jobs.c.characters).where(alike)
+        first = first.order_by(jobs.c.response_id).limit(size).with_for_update(skip_locked=True)
+        with self._database.transaction() as connection:
+            calibration = take_turn(connection, oldest.exam_id, Turn.SHARED)
+            if not (calibration and (rows := connection.execute(first).all())):
+                return None
+            totals = accumulate(characters for _, characters in rows)
+            ids = [
+                id_ for (id_, _), n in zip(rows, totals, strict=True) if n <= MAX_BATCH_CHARACTERS
+            ]
+            ids = ids or [rows[0].response_id]
+            until = clock(connection) + self._settings.lease_seconds
+            new = insert(leases).values(exam_id=oldest.exam_id, worker=self._worker, until=until)
+            lease = connection.execute(new.returning(leases.c.id)).scalar_one()
+            taken = update(jobs).where(among(connection, jobs.c.response_id, ids))
+            connection.execute(taken.values(lease=lease))
+            query = select(*JOB_COLUMNS).select_from(responses.join(prompts))
+            if oldest.lane != LIVE:
+                query = query.add_columns(*EARLIER_COLUMNS).join(standings)
+                query = query.join(results, STANDING.onclause)
+            found = connection.execute(query.where(among(connection, responses.c.id, ids))).all()
+        return Claim(lease, oldest.exam_id, oldest.lane, calibration, sorted(map(Job.of, found)))
 
 
-def _claimable() -> ColumnElement[bool]:
-    return (jobs.c.leased_until < time.time()) & jobs.c.failure.is_(None)
+def _store(connection: Connection, claim: Claim, done: Iterable[tuple[Job, Scored]]) -> None:
+    """A live result counts at once. A run's wait until it is published."""
+    shared = claim.lane or None, claim.calibration, clock(connection)
+    rows = [
+        (job.id, job.revision, job.picture, job.earlier and job.earlier.id, *shared, *scored)
+        for job, scored in done
+    ]
+    names = ("response_id", "revision", "picture", "replaces", "run_id", "calibration", "scored_at")
+    insert_many(connection, results, (*names, *Scored._fields), rows)
+    if claim.lane == LIVE:
+        stored = among(connection, results.c.response_id, [row[0] for row in rows])
+        newest = select(results.c.response_id, func.max(results.c.id)).where(stored)
+        newest = newest.group_by(results.c.response_id)
+        connection.execute(insert(standings).from_select(["response_id", "result_id"], newest))

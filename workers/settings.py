@@ -1,7 +1,10 @@
 """Settings for the queue."""
 
+from datetime import datetime, time
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
@@ -13,7 +16,26 @@ class QueueSettings(ScoringSettings):
     database_url: str | None = Field(default=None, repr=False)
     broker_url: str | None = Field(default=None, repr=False)
     batch_size: int = Field(default=2_048, ge=1, le=20_000)
+    batch_wait_seconds: float = Field(default=0.01, ge=0, le=10)
+    batch_timeout_seconds: float = Field(default=900, ge=1)
     lease_seconds: float = Field(default=30, ge=1, le=3_600)
+    processes: int | None = Field(default=None, ge=1, le=256)
+    nightly_at: time = time(2)
+    time_zone: ZoneInfo = ZoneInfo("UTC")
+    max_changed: float = Field(default=0.02, ge=0, le=1)
+    log_format: Literal["json", "text"] | None = None
+
+    @field_validator("nightly_at", mode="before")
+    @classmethod
+    def _as_typed(cls, typed: object) -> object:
+        if not isinstance(typed, str):
+            return typed
+        try:
+            return datetime.strptime(typed.strip(), "%H:%M").time()
+        except ValueError:
+            raise ValueError(
+                "it should be a time of day on the 24-hour clock, like 02:30"
+            ) from None
 
     @field_validator("broker_url")
     @classmethod

@@ -1,110 +1,212 @@
 """Storing responses: all of a submission or none of it, and never the same one twice."""
 
-import time
+import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, exists, insert, literal, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
 
-from encoders.errors import InputError, name_a_few
+from encoders.errors import ConflictError, InputError, name_a_few
 from encoders.pictures import Picture
-from scoring.results import Response
-from workers import tables
-from workers.database import Database
+from workers.activation import put_in_force
+from workers.entries import Entry, require_name
+from workers.exams import Exam, Turn, take_turn
+from workers.jobs import enqueue
+from workers.library import Library, store_picture
+from workers.store.dialects import among, clock, insert_many, upsert
+from workers.store.tables import LIVE, earlier_revisions, exams, jobs, prompts, responses, standings
 
-ROWS_PER_STATEMENT = 5_000
+ROWS_PER_STATEMENT = 10_000
+SUBMISSION = "submission"  # The author of what a submission puts in force.
+_CONTENT = ("prompt_id", "text", "question", "min_words")
+
+
+class Receipt(NamedTuple):
+    exam: Exam
+    new: int
+    revised: int
+    repeated: int
 
 
 def store_submission(
-    database: Database, exam: str, responses: Sequence[Response], pictures: Mapping[str, Picture]
-) -> int:
-    """Return how many responses were new. Any that had been set aside get another try."""
-    if not exam.strip():
-        raise InputError("The exam's name is empty.")
+    library: Library,
+    exam_name: str,
+    entries: Sequence[Entry],
+    pictures: Mapping[str, Picture],
+    *,
+    revise: bool = False,
+) -> Receipt:
+    """A new exam starts with the model and calibration that the library's settings name."""
+    _require_names(entries, pictures)
     for picture in pictures.values():
         picture.require_readable()  # The sender can mend a damaged picture; a worker can't.
+    database, settings, calibration = library.database, library.settings, None
+    if not (exam := Exam.find(database, exam_name)):
+        calibration = library.store(library.read(settings.calibration, settings.model))
     with database.transaction() as connection:
-        exam_id = _locked_exam(connection, exam)
-        prompt_ids = _register_prompts(connection, exam_id, pictures)
-        new = 0
-        for start in range(0, len(responses), ROWS_PER_STATEMENT):
-            chunk = responses[start : start + ROWS_PER_STATEMENT]
-            new += _add_responses(connection, exam_id, prompt_ids, chunk)
-    return new
+        exam_id = exam.id if exam else _create_exam(connection, exam_name, str(calibration))
+        if not take_turn(connection, exam_id, Turn.ALONE if revise else Turn.ADDING):
+            raise ConflictError(f"The exam {exam_name!r} has just been erased.")
+        intake = _Intake(connection, exam_id, pictures, revise)
+        for start in range(0, len(entries), ROWS_PER_STATEMENT):
+            intake.add(entries[start : start + ROWS_PER_STATEMENT])
+    repeated = len(entries) - intake.new - intake.revised
+    return Receipt(Exam(database, exam_id, exam_name), intake.new, intake.revised, repeated)
 
 
-def _locked_exam(connection: Connection, name: str) -> int:
-    """Writing first makes simultaneous submissions take turns."""
-    exams = tables.exams
-    missing = select(literal(name)).where(~exists().where(exams.c.name == name))
-    connection.execute(insert(exams).from_select(["name"], missing))
-    found = connection.execute(select(exams.c.id).where(exams.c.name == name).with_for_update())
-    return int(found.scalar_one())
+def _require_names(entries: Sequence[Entry], pictures: Mapping[str, Picture]) -> None:
+    for name in pictures:
+        require_name("prompt_id", name)
+    for response, candidate, _ in entries:
+        require_name("response_id", response.response_id)
+        if candidate:
+            require_name("candidate_id", candidate)
+    counts = Counter(entry.response.response_id for entry in entries)
+    if len(counts) < len(entries):
+        doubled = [name for name, count in counts.items() if count > 1]
+        raise InputError(f"The response_id {name_a_few(doubled)} is used more than once.")
 
 
-def _register_prompts(
-    connection: Connection, exam_id: int, pictures: Mapping[str, Picture]
-) -> dict[str, int]:
-    prompts = tables.prompts
-    of_exam = select(prompts).where(prompts.c.exam_id == exam_id)
-    digests = {row.name: row.picture_digest for row in connection.execute(of_exam)}
-    for name, picture in pictures.items():
-        if name not in digests:
-            if not connection.scalar(
-                select(exists().where(tables.pictures.c.digest == picture.digest))
-            ):
-                stored = {"digest": picture.digest, "content": picture.content}
-                connection.execute(insert(tables.pictures), stored)
-            prompt = {"exam_id": exam_id, "name": name, "picture_digest": picture.digest}
-            connection.execute(insert(prompts), prompt)
-        elif digests[name] != picture.digest:
-            raise InputError(
-                f"This exam already has another picture for the prompt {name!r}, so nothing was "
-                "stored. Use the first picture, a new prompt_id or a new exam."
-            )
-    return {row.name: row.id for row in connection.execute(of_exam)}
+def _create_exam(connection: Connection, name: str, calibration: str) -> int:
+    create = upsert(connection, exams).values(name=name, calibration=calibration)
+    if created := connection.scalar(create.on_conflict_do_nothing().returning(exams.c.id)):
+        put_in_force(connection, created, None, calibration, SUBMISSION)
+    return int(connection.execute(select(exams.c.id).where(exams.c.name == name)).scalar_one())
 
 
-def _add_responses(
-    connection: Connection, exam_id: int, prompt_ids: dict[str, int], chunk: Sequence[Response]
-) -> int:
-    responses, jobs = tables.responses, tables.jobs
-    these = (responses.c.exam_id == exam_id) & responses.c.name.in_(
-        [response.response_id for response in chunk]
-    )
-    columns = select(responses.c.name, responses.c.prompt_id, responses.c.text)
-    columns = columns.add_columns(responses.c.question, responses.c.min_words)
-    stored = {name: content for name, *content in connection.execute(columns.where(these))}
-    if conflicts := [
-        each.response_id
-        for each in chunk
-        if each.response_id in stored
-        and stored[each.response_id]
-        != [prompt_ids[each.prompt_id], each.text, each.question, each.min_words]
-    ]:
-        raise InputError(
-            f"This exam already has another text, prompt, question or min_words under "
-            f"{name_a_few(conflicts)}, so nothing was stored. "
-            "Give these responses new ids, or use a new exam."
+class _Intake:
+    def __init__(
+        self, connection: Connection, exam_id: int, pictures: Mapping[str, Picture], revise: bool
+    ) -> None:
+        self._connection, self._exam_id, self._revise = connection, exam_id, revise
+        self._now = clock(connection)
+        self._prompts = self._register(pictures)
+        self.new = self.revised = 0
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        if unknown := {each.response.prompt_id for each in entries} - self._prompts.keys():
+            raise InputError(f"This exam has no picture for the prompt {name_a_few(unknown)}.")
+        known = select(responses.c.name, responses.c.id, responses.c.candidate)
+        known = known.add_columns(*responses.c[_CONTENT]).where(self._named(entries))
+        stored = {name: row for name, *row in self._connection.execute(known)}
+        new, changed, claimed = [], {}, []
+        for entry in entries:
+            if (name := entry.response.response_id) not in stored:
+                new.append(entry)
+                continue
+            id_, candidate, *content = stored[name]
+            if candidate and entry.candidate not in ("", candidate):
+                raise ConflictError(
+                    f"The response {name!r} belongs to another candidate, so nothing was stored."
+                )
+            if entry.candidate and not candidate:
+                claimed.append({"row": id_, "candidate": entry.candidate})
+            if tuple(content) != self._content(entry):
+                changed[id_] = entry
+        if claimed:
+            self._connection.execute(_UPDATE_BY_ROW, claimed)
+        if changed and self._revise:
+            self._replace(changed)
+        elif changed:
+            self._require_replays(changed)
+        if new:
+            self._insert(new)
+
+    def _register(self, pictures: Mapping[str, Picture]) -> dict[str, int]:
+        connection, exam_id = self._connection, self._exam_id
+        rows = connection.execute(select(prompts).where(prompts.c.exam_id == exam_id)).all()
+        ids, digests = {row.name: row.id for row in rows}, {row.name: row.picture for row in rows}
+        for name, picture in pictures.items():
+            if name not in ids:
+                store_picture(connection, picture)
+                row = {"exam_id": exam_id, "name": name, "picture": picture.digest}
+                ids[name] = connection.execute(insert(prompts).returning(prompts.c.id), row).one()[
+                    0
+                ]
+                put_in_force(connection, exam_id, ids[name], picture.digest, SUBMISSION)
+            elif digests[name] != picture.digest:
+                raise ConflictError(
+                    f"This exam already has another picture for the prompt {name!r}, so nothing "
+                    "was stored. Use that one, or replace it with `pictomark activate`."
+                )
+        return ids
+
+    def _insert(self, entries: Sequence[Entry]) -> None:
+        names = ("exam_id", "revision", "submitted_at", "name", "candidate", "other_columns")
+        shared = self._exam_id, 1, self._now
+        rows = (
+            (*shared, each.response.response_id, each.candidate or None, _columns(each), *content)
+            for each, content in zip(entries, map(self._content, entries), strict=True)
         )
-    if stored:
-        ids = select(responses.c.id).where(these)
-        set_aside = jobs.c.failure.is_not(None) & jobs.c.response_id.in_(ids)
-        connection.execute(update(jobs).where(set_aside).values(failure=None, leased_until=0))
-    now = time.time()
-    rows = [
-        {
-            "exam_id": exam_id,
-            "name": response.response_id,
-            "prompt_id": prompt_ids[response.prompt_id],
-            "text": response.text,
-            "question": response.question,
-            "min_words": response.min_words,
-            "submitted_at": now,
-        }
-        for response in chunk
-        if response.response_id not in stored
-    ]
-    if rows:
-        added = connection.scalars(insert(responses).returning(responses.c.id), rows)
-        connection.execute(insert(jobs), [{"response_id": id_, "leased_until": 0} for id_ in added])
-    return len(rows)
+        insert_many(self._connection, responses, (*names, *_CONTENT), rows)
+        self._queue(entries)
+        self.new += len(entries)
+
+    def _replace(self, changed: Mapping[int, Entry]) -> None:
+        """The old text's results and overrides stay in the history, and no longer count."""
+        connection, kept = self._connection, ("revision", "submitted_at", *_CONTENT)
+        for table in (jobs, standings):
+            connection.execute(delete(table).where(among(connection, table.c.response_id, changed)))
+        old = select(responses.c.id, *responses.c[kept])
+        old = old.where(among(connection, responses.c.id, changed))
+        connection.execute(insert(earlier_revisions).from_select(["response_id", *kept], old))
+        rows = [
+            dict(zip(_CONTENT, self._content(entry), strict=True), row=id_, sent=_columns(entry))
+            for id_, entry in changed.items()
+        ]
+        revised = _UPDATE_BY_ROW.values(
+            revision=responses.c.revision + 1,
+            submitted_at=self._now,
+            other_columns=func.coalesce(bindparam("sent"), responses.c.other_columns),
+        )
+        connection.execute(revised, rows)
+        self._queue(list(changed.values()))
+        self.revised += len(changed)
+
+    def _require_replays(self, changed: Mapping[int, Entry]) -> None:
+        """A late repeat of a submission that has since been revised is no conflict."""
+        earlier = earlier_revisions.c
+        past = select(earlier.response_id, *earlier[_CONTENT])
+        found = self._connection.execute(
+            past.where(among(self._connection, earlier.response_id, changed))
+        )
+        seen = set(map(tuple, found))
+        if conflicts := [
+            entry.response.response_id
+            for id_, entry in changed.items()
+            if (id_, *self._content(entry)) not in seen
+        ]:
+            raise ConflictError(
+                f"This exam already has another text, prompt, question or min_words under "
+                f"{name_a_few(conflicts)}, so nothing was stored. Give these responses new ids, "
+                "or send them as revisions."
+            )
+
+    def _queue(self, entries: Sequence[Entry]) -> None:
+        enqueue(self._connection, select().where(self._named(entries)), LIVE, self._now)
+
+    def _named(self, entries: Sequence[Entry]) -> ColumnElement[bool]:
+        names = [entry.response.response_id for entry in entries]
+        in_exam = responses.c.exam_id == self._exam_id
+        return in_exam & among(self._connection, responses.c.name, names)
+
+    def _content(self, entry: Entry) -> tuple[Any, ...]:
+        sent = entry.response
+        return self._prompts[sent.prompt_id], sent.text, sent.question, sent.min_words
+
+
+_UPDATE_BY_ROW = update(responses).where(responses.c.id == bindparam("row"))
+
+
+def _columns(entry: Entry) -> str | None:
+    return json.dumps(dict(entry.columns)) if entry.columns else None

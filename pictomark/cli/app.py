@@ -4,6 +4,7 @@ import io
 import logging
 import sys
 import warnings
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated
 
@@ -11,17 +12,41 @@ from typer import Exit, Option, Typer
 
 from encoders.errors import PictomarkError
 from encoders.progress import stderr
-from pictomark.cli import calibrate, demo, evaluate, exams, score, services, train, words
+from pictomark.cli import (
+    calibrate,
+    demo,
+    evaluate,
+    exams,
+    operations,
+    records,
+    rescoring,
+    runs,
+    score,
+    services,
+    train,
+    words,
+)
+from workers.logs import silence_events
 
 # Typer's own tracebacks can print local variables, and with them learners' text.
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (score.score, exams.submit, exams.results, services.serve, services.worker):
-    app.command()(command)
-app.command()(calibrate.sample)
-app.command()(calibrate.calibrate)
-for tool in (evaluate.evaluate, words.evaluate_words, words.swap_words, evaluate.gate, demo.demo):
-    app.command()(tool)
-app.add_typer(train.app, name="train")
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Scoring": [demo.demo, score.score, exams.submit, exams.results],
+    "Calibrating and re-scoring": [
+        *(calibrate.sample, calibrate.calibrate, rescoring.activate, rescoring.rescore)
+    ],
+    "Records": [records.override, records.history, records.erase],
+    "Operating": [
+        *(services.serve, services.worker, operations.status, operations.retry),
+        *(operations.backup, operations.restore),
+    ],
+    "Models": [evaluate.evaluate, words.evaluate_words, words.swap_words, evaluate.gate],
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+app.add_typer(runs.app, name="runs", rich_help_panel="Calibrating and re-scoring")
+app.add_typer(train.app, name="train", rich_help_panel="Models")
 
 
 def _print_version(asked: bool) -> None:
@@ -51,11 +76,10 @@ def main() -> None:
         format="%(asctime)s %(levelname)s %(message)s", handlers=[_AboveProgressBars()]
     )
     logging.getLogger("pictomark").setLevel(logging.INFO)
+    silence_events()
     # These two only announce what our own error then explains.
     logging.getLogger("bs4").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", "Image size .* exceeds limit")
-    # In a container, Celery would recommend an option of its own command line, which ours lacks.
-    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     try:
         app(prog_name="pictomark")
     except (PictomarkError, OSError) as error:  # OSError: a full disk behind a redirection, say.

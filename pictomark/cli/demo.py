@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +10,10 @@ from encoders.errors import ServiceError
 from encoders.progress import stderr
 from pictomark.cli import options
 from pictomark.cli.output import show_results
+from pictomark.cli.storage import open_database
 from pictomark.demo import PICTURES, RESPONSES
+from pictomark.formats.picture_folder import read_pictures
+from pictomark.formats.responses import read_entries
 from workers.settings import QueueSettings
 
 EXAM = "demo"
@@ -23,9 +25,8 @@ def demo(encoder_dir: options.EncoderDir = None) -> None:
     It runs in a temporary folder, apart from your own data.
     """
     from encoders.siglip_files import SiglipFiles
-    from pictomark.exam_queue import submit_file, wait_until_scored
-    from workers.database import Database
-    from workers.exams import Exam
+    from pictomark.exam_queue import submit_entries, wait_until_scored
+    from workers.outcomes import outcomes
 
     encoder = QueueSettings.resolve(encoder_dir=encoder_dir).encoder_dir
     SiglipFiles(encoder).checked_weights()
@@ -33,26 +34,28 @@ def demo(encoder_dir: options.EncoderDir = None) -> None:
         # Neither process may see the variables that point at the user's own database and broker.
         settings = QueueSettings.model_construct(home=Path(home))
         clean = {key: value for key, value in os.environ.items() if "PICTOMARK_" not in key.upper()}
-        submit_file(settings, RESPONSES, PICTURES, EXAM)
+        clean["PICTOMARK_LOG_FORMAT"] = "text"
+        entries = read_entries(RESPONSES)
+        pictures = read_pictures(PICTURES, [entry.response for entry in entries])
         # -P keeps a folder such as ./workers from shadowing our package of that name.
         command = [sys.executable, "-P", "-m", "pictomark", "worker", "--home", home]
         command += ["--encoder-dir", str(encoder)] if encoder else []
         with (
+            open_database(settings) as database,
             subprocess.Popen(command, env=clean, stdout=subprocess.DEVNULL) as worker,
-            closing(Database(settings)) as database,
         ):
 
             def require_worker() -> None:
                 if worker.poll() is not None:
                     raise ServiceError("The demo's worker stopped. Its message is above.")
 
-            exam = Exam(database, EXAM)
             try:
+                exam = submit_entries(database, settings, EXAM, entries, pictures)
                 wait_until_scored(exam, require_worker)
             finally:
                 worker.terminate()
                 worker.wait()
-            show_results(exam.results(), None, always_table=True)
+            show_results(outcomes(exam), None, always_table=True)
     stderr.print(
         f"The responses are model-written. They and the pictures are in {RESPONSES.parent}.\n"
         "Next, try your own: pictomark score RESPONSES --pictures DIR"

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import getpass
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +27,9 @@ Pictures = Annotated[
     Path, Option(metavar="DIR", help="Pictures or clips, each named after its prompt_id.")
 ]
 ExamName = Annotated[str, Option(metavar="NAME", help="The exam's name.")]
+Author = Annotated[
+    str | None, Option(metavar="NAME", help="Who does it, for the record. By default, your login.")
+]
 Out = Annotated[
     Path | None, Option(metavar="FILE", help="Write the results to a .jsonl, .json or .csv file.")
 ]
@@ -74,7 +78,7 @@ DatabaseUrl = Annotated[
     str | None,
     Option(
         metavar="URL",
-        help="An SQLAlchemy URL (PICTOMARK_DATABASE_URL). By default, SQLite in the data folder.",
+        help="A postgresql:// URL (PICTOMARK_DATABASE_URL). By default, SQLite in the data folder.",
         rich_help_panel=_STORAGE,
     ),
 ]
@@ -86,6 +90,13 @@ BrokerUrl = Annotated[
         rich_help_panel=_STORAGE,
     ),
 ]
+
+
+def author(named: str | None) -> str:
+    try:
+        return named or getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        raise InputError("Say who you are, with --by.") from None
 
 
 def conditions(where: list[str] | None) -> dict[str, str]:

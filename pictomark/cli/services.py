@@ -2,29 +2,38 @@
 
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Option
 
 from pictomark.cli import options
+from pictomark.cli.storage import open_database
+from workers.logs import configure_logs, event_log
 from workers.settings import QueueSettings
+
+Processes = Annotated[
+    int | None, Option(metavar="N", help="By default, one for each GPU, or one on a CPU.")
+]
+log = event_log("worker")
 
 
 def worker(
-    calibration: options.CalibrationFile = None,
+    processes: Processes = None,
     second_reader: options.SecondReader = None,
-    model: options.ModelFolder = None,
     encoder_dir: options.EncoderDir = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
     broker_url: options.BrokerUrl = None,
 ) -> None:
-    """Run a Celery worker, which scores what is submitted.
+    """Run this machine's Celery workers, which score what is submitted.
 
-    It uses a GPU if there is one. Ctrl-C or SIGTERM stops it after the batch in hand.
+    Ctrl-C or SIGTERM stops them after the batch in hand.
     """
     settings = QueueSettings.resolve(**locals())
-    from workers.worker import Worker
+    from workers.processes.supervisor import stop_on_signals, supervise
 
-    raise Exit(Worker(settings).run())
+    stopping = stop_on_signals()
+    _start_logging(settings)
+    with open_database(settings) as database:
+        supervise(database, settings, stopping)
 
 
 def serve(
@@ -32,20 +41,40 @@ def serve(
         int,
         Option(min=0, max=65_535, metavar="N", envvar="PICTOMARK_PORT", help="The HTTP port."),
     ] = 8_000,
-    calibration: options.CalibrationFile = None,
+    with_worker: Annotated[
+        bool, Option("--worker/--no-worker", help="Whether this machine scores too.")
+    ] = True,
+    processes: Processes = None,
     second_reader: options.SecondReader = None,
-    model: options.ModelFolder = None,
     encoder_dir: options.EncoderDir = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
     broker_url: options.BrokerUrl = None,
 ) -> None:
-    """Run everything for one machine: a worker, and a health check on 127.0.0.1."""
+    """Run everything for one machine: workers, the nightly schedule, health and metrics."""
     settings = QueueSettings.resolve(**locals())
     from pictomark.http import listen, serving
-    from workers.worker import Worker
+    from workers.processes.scheduler import scheduling
+    from workers.processes.supervisor import stop_on_signals, supervise
 
-    with listen(port) as listener:
-        scoring = Worker(settings)
-        with serving(listener, scoring.queue):
-            raise Exit(scoring.run())
+    stopping = stop_on_signals()
+    _start_logging(settings)
+    with (
+        listen(port) as listener,
+        open_database(settings) as database,
+        serving(listener, database),
+        scheduling(database, settings),
+    ):
+        if with_worker:
+            supervise(database, settings, stopping)
+        stopping.wait()
+
+
+def _start_logging(settings: QueueSettings) -> None:
+    configure_logs(settings)
+    if settings.model_fields_set & {"model", "calibration", "word_threshold"}:
+        log.warning(
+            "settings_ignored",
+            "Workers score each exam with its own model, calibration and word threshold, and not "
+            "those in PICTOMARK_* variables. `pictomark activate` changes an exam's.",
+        )

@@ -26,6 +26,13 @@ def read_pictures(
     return {name: Picture.read(path) for name, path in found.items()}
 
 
+def read_pictures_there(folder: Path, prompt_ids: Collection[str]) -> dict[str, Picture]:
+    """Those of the prompts' pictures that the folder has."""
+    if not (found := _pictures_there(folder, prompt_ids)):
+        raise InputError(f"{folder} has no picture named after a prompt: {name_a_few(prompt_ids)}.")
+    return {name: Picture.read(path) for name, path in found.items()}
+
+
 def encode_pictures(
     folder: Path, responses: Collection[Response], encode: "Callable[[list[Picture]], Tensor]"
 ) -> "tuple[dict[str, int], Tensor]":
@@ -41,9 +48,7 @@ def encode_pictures(
     return {prompt_id: row for row, prompt_id in enumerate(found)}, torch.cat(parts)
 
 
-def _find_pictures(
-    folder: Path, responses: Collection[Response], source: Source | None = None
-) -> dict[str, Path]:
+def _pictures_there(folder: Path, prompt_ids: Collection[str]) -> dict[str, Path]:
     try:
         paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
     except OSError as error:
@@ -53,8 +58,8 @@ def _find_pictures(
         by_name[_folded(path.stem)].append(path)
         by_name[_folded(path.name)].append(path)
 
-    chosen, missing = {}, []
-    for prompt_id in dict.fromkeys(response.prompt_id for response in responses):
+    chosen = {}
+    for prompt_id in prompt_ids:
         alike = by_name[_folded(prompt_id)]
         matches = [path for path in alike if path.stem == prompt_id] or alike
         if len(matches) > 1:
@@ -64,9 +69,15 @@ def _find_pictures(
             )
         if matches:
             chosen[prompt_id] = matches[0]
-        else:
-            missing.append(prompt_id)
-    if missing:
+    return chosen
+
+
+def _find_pictures(
+    folder: Path, responses: Collection[Response], source: Source | None = None
+) -> dict[str, Path]:
+    prompt_ids = dict.fromkeys(response.prompt_id for response in responses)
+    chosen = _pictures_there(folder, prompt_ids)
+    if missing := [prompt_id for prompt_id in prompt_ids if prompt_id not in chosen]:
         rows = ""
         if source:
             pairs = zip(responses, source[1], strict=True)

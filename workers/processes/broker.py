@@ -1,4 +1,4 @@
-"""The Celery app. Its one message carries nothing: it only tells a worker to look for work."""
+"""The Celery app. Its messages hold no work: they only tell a worker to look for some."""
 
 import json
 from contextlib import suppress
@@ -14,6 +14,8 @@ from workers.settings import QueueSettings
 
 QUEUE = "pictomark"
 WAKE_TASK = "pictomark.score_waiting"
+NIGHT_TASK = "pictomark.start_night"
+MAX_WORKERS_WOKEN = 32
 
 
 class _FolderChannel(filesystem.Channel):
@@ -45,6 +47,7 @@ def celery_app(settings: QueueSettings) -> Celery:
         broker_transport_options=options,
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
+        result_expires=None,  # Or beat would add a nightly entry of its own.
         task_default_queue=QUEUE,
         task_ignore_result=True,
         worker_prefetch_multiplier=1,
@@ -61,7 +64,7 @@ def wake_workers(app: Celery, count: int = 1) -> bool:
     try:
         with app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
-            for _ in range(count):
+            for _ in range(min(count, MAX_WORKERS_WOKEN)):
                 app.send_task(WAKE_TASK, connection=connection, retry=False, ignore_result=True)
     except (KombuError, RedisError, OSError):
         return False

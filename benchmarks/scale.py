@@ -1,0 +1,159 @@
+"""What the queue's steps cost as the store grows, and a worker's memory as it works."""
+
+import argparse
+import json
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from benchmarks import exam_day
+from benchmarks.servers import Postgres
+from encoders.pictures import Picture
+from pictomark.demo import PICTURES
+from scoring.results import Response
+from workers.activation import activate
+from workers.batches import BatchScorer
+from workers.entries import Entry
+from workers.exams import Exam
+from workers.jobs import Claim, JobQueue, Scored
+from workers.library import Library
+from workers.outcomes import page_of_outcomes
+from workers.rescoring.runs import start_run
+from workers.settings import QueueSettings
+from workers.shift import Shift
+from workers.store.database import Database
+from workers.submission import store_submission
+
+SMALL, AT_ONCE, PAGE, TRIALS = 10_000, 10_000, 100, 15
+
+
+class Store:
+    """One exam, filled through the real queue. Each distinct text meets the networks once."""
+
+    def __init__(self, database: Database, settings: QueueSettings) -> None:
+        self._settings, self.size = settings, 0
+        self._library = Library(database, settings)
+        self._queue = JobQueue(database, settings, "benchmark")
+        self._batches = BatchScorer(self._library, AT_ONCE)
+        self._answers = exam_day.made_up_answers()
+        self._known: dict[tuple[str, str], Scored | str] = {}
+        pictures = {path.stem: Picture.read(path) for path in PICTURES.iterdir()}
+        self.exam: Exam = store_submission(self._library, "x", [], pictures).exam
+
+    def submit(self, count: int) -> None:
+        numbers, answers = range(self.size, self.size + count), self._answers
+        chosen = ((f"r{number}", answers[number % len(answers)]) for number in numbers)
+        entries = [Entry(Response(name, each.prompt_id, each.text)) for name, each in chosen]
+        self.size += store_submission(self._library, "x", entries, {}).new
+
+    def fill(self, size: int) -> None:
+        while self.size < size:
+            self.submit(min(AT_ONCE, size - self.size))
+            while claim := self._queue.claim(AT_ONCE):
+                self._finish(claim)
+
+    def claim_seconds(self) -> float:
+        """With five batches waiting."""
+        times, size = [], self._settings.batch_size
+        self.submit(4 * size)
+        for _ in range(TRIALS):
+            self.submit(size)
+            started = time.perf_counter()
+            claim = self._queue.claim(size)
+            times.append(time.perf_counter() - started)
+            assert claim
+            self._finish(claim)
+        while claim := self._queue.claim(size):
+            self._finish(claim)
+        return median(times)
+
+    def page_seconds(self) -> float:
+        starts = range(0, self.size - PAGE, self.size // (3 * TRIALS))
+        return median(_seconds(partial(page_of_outcomes, self.exam, at, PAGE)) for at in starts)
+
+    def regrade(self) -> None:
+        changed = self._library.calibration(self.exam.current_calibration()).model_dump()
+        path = self._settings.home / "changed.json"
+        path.write_text(json.dumps(changed | {"off_topic_below": changed["off_topic_below"] * 1.1}))
+        activate(self.exam, "benchmark", self._library.store(self._library.read(path, None)), {})
+        start_run(self.exam, 1)
+        Shift(self.exam.database, self._settings).work()
+
+    def _finish(self, claim: Claim) -> None:
+        keys = {job.id: (job.picture, job.response.text) for job in claim.jobs}
+        new = {keys[job.id]: job for job in claim.jobs if keys[job.id] not in self._known}
+        scored = self._batches.score(self._library.calibration(claim.calibration), [*new.values()])
+        self._known.update((key, scored[job.id]) for key, job in new.items())
+        self._queue.finish(claim, {id_: self._known[key] for id_, key in keys.items()}, 0)
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def time_the_store(name: str, url: str, folder: Path, large: int) -> None:
+    (folder / "cache").symlink_to(QueueSettings.resolve().cache_folder)
+    settings = QueueSettings(home=folder, database_url=url, batch_wait_seconds=0)
+    with Database(settings) as database:
+        store = Store(database, settings)
+        for size in SMALL, large:
+            before, filling = store.size, _seconds(partial(store.fill, size))
+            rate, page, claim = (
+                (size - before) / filling,
+                store.page_seconds(),
+                store.claim_seconds(),
+            )
+            print(
+                f"| {name} | {size:,} | {1e3 * claim:.1f} | {1e3 * page:.1f} | {rate:,.0f} |",
+                end="",
+            )
+            regrading = store.size / _seconds(store.regrade)
+            print(f" {regrading:,.0f} |", flush=True)
+
+
+def watch_memory(count: int) -> None:
+    """No two texts are the same, so that anything kept for each would show."""
+    answers = exam_day.repeated(exam_day.made_up_answers(), count)
+    distinct = [
+        Response(r.response_id, r.prompt_id, f"{r.text} {n}") for n, r in enumerate(answers)
+    ]
+    with exam_day.deployed(on_servers=False) as deployment:
+        sizes = []
+        for end in range(count // 10, count + 1, count // 10):
+            part = distinct[end - count // 10 : end]
+            deployment.submit(exam_day.write_responses(deployment.folder / "part.csv", part))
+            deployment.wait_until_scored()
+            sizes.append(
+                max(psutil.Process(pid).memory_info().rss for pid in deployment.processes())
+            )
+    print(
+        f"\nThe worker's MB after each {count // 10:,}:", *(f"{size / 1e6:.0f}" for size in sizes)
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--stored", type=int, default=1_000_000)
+    parser.add_argument("--scored", type=int, default=200_000, help="while memory is watched")
+    given = parser.parse_args()
+    print("| database | stored | claim, ms | page, ms | stored a second | regraded a second |")
+    postgres = Postgres()
+    try:
+        for name, url in ("SQLite", ""), ("PostgreSQL", postgres.create("scale")):
+            with TemporaryDirectory() as folder:
+                time_the_store(name, url, Path(folder), given.stored)
+    finally:
+        postgres.remove()
+    if given.scored:
+        watch_memory(given.scored)
+
+
+if __name__ == "__main__":
+    main()

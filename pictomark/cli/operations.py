@@ -1,0 +1,101 @@
+"""`pictomark status`, `retry`, `backup` and `restore`."""
+
+import json
+from dataclasses import asdict, astuple
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from encoders.progress import stderr
+from pictomark.cli import options
+from pictomark.cli.storage import open_database, open_exam
+from pictomark.cli.tables import print_table
+from workers.settings import QueueSettings
+
+if TYPE_CHECKING:
+    from workers.status import Status
+
+BackupFile = Annotated[Path, Argument(metavar="FILE", help="The backup.")]
+
+
+def status(
+    as_json: options.AsJson = False,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Show the backlog, the oldest wait, the workers and the failures."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.status import read_status
+
+    with open_database(settings) as database:
+        now = read_status(database)
+    if as_json:
+        print(json.dumps(asdict(now)))
+    else:
+        _show_status(now)
+
+
+def _show_status(now: "Status") -> None:
+    oldest = f"; the oldest has waited {_duration(now.oldest_wait_seconds)}" if now.backlog else ""
+    remedy = "Start one with `pictomark serve` or `pictomark worker`."
+    print(f"Backlog     {now.backlog:,}{oldest}")
+    print(f"Re-scoring  {now.rescoring_backlog:,}")
+    print(f"Failures    {now.failed:,}{'. `pictomark retry` tries them again.' * bool(now.failed)}")
+    print(f"Workers     {len(now.workers) or f'none. {remedy}'}")
+    print(f"Last night  {now.last_night or 'none yet. `pictomark serve` runs the schedule.'}")
+    workers = [
+        (
+            *(each.host, str(each.pid), each.device, _duration(each.up_seconds)),
+            each.problem or ("scoring" if each.busy else "idle"),
+        )
+        for each in now.workers
+    ]
+    for titles, rows in (
+        (("Exam", "Waiting"), list(now.backlog_by_exam.items())),
+        (("Worker's host", "Process", "Device", "Up for", "State"), workers),
+        (("Exam", "Failed response", "Reason"), list(map(astuple, now.failures))),
+        (("Open run", "Exam", "State"), list(map(astuple, now.open_runs))),
+    ):
+        if rows:
+            print()
+            print_table(titles, rows)
+
+
+def _duration(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))
+
+
+def retry(
+    exam: options.ExamName,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Try again the responses that were set aside. Any with a result wait for the next run."""
+    with open_exam(QueueSettings.resolve(**locals()), exam) as stored:
+        stderr.print(f"{stored.retry():,} response(s) will be tried again.")
+
+
+def backup(
+    file: BackupFile, home: options.Home = None, database_url: options.DatabaseUrl = None
+) -> None:
+    """Copy the embedded database into one file. Workers can go on meanwhile."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.store.backup import back_up
+
+    with open_database(settings) as database:
+        back_up(database, file)
+    stderr.print(f"Wrote {file}. It holds learners' texts, so keep it private.")
+
+
+def restore(
+    file: BackupFile, home: options.Home = None, database_url: options.DatabaseUrl = None
+) -> None:
+    """Put a backup into a data folder that has no exams yet."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.store import backup
+
+    with open_database(settings) as database:
+        backup.restore(database, file)
+        stderr.print(f"Restored {file} into {database}.")

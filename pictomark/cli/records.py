@@ -1,0 +1,128 @@
+"""`pictomark override`, `history` and `erase`."""
+
+import json
+import sys
+from typing import Annotated
+
+from typer import Option, confirm
+
+from calibration.decisions import Decision
+from encoders.errors import InputError, NotFoundError, name_a_few
+from encoders.progress import stderr
+from pictomark.cli import options
+from pictomark.cli.output import printable
+from pictomark.cli.storage import open_database, open_exam
+from scoring.results import Record
+from workers.settings import QueueSettings
+
+ResponseId = Annotated[str, Option(metavar="ID", help="The response_id.")]
+
+
+def override(
+    exam: options.ExamName,
+    response: ResponseId,
+    by: Annotated[str, Option(metavar="NAME", help="The examiner.")],
+    reason: Annotated[str, Option(metavar="TEXT", help="Why, for the history.")],
+    decision: Annotated[Decision | None, Option(case_sensitive=False)] = None,
+    mark: Annotated[
+        float | None, Option(help="By default, the one that goes with the decision.")
+    ] = None,
+    withdraw: Annotated[
+        bool, Option("--withdraw", help="Let the model's result count again.")
+    ] = False,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Put an examiner's decision and mark in place of the model's. No re-scoring undoes it."""
+    settings = QueueSettings.resolve(**locals())
+    from workers import overrides
+    from workers.library import Library
+
+    if withdraw == bool(decision):
+        raise InputError("Give either --decision or --withdraw.")
+    with open_exam(settings, exam) as stored:
+        library = Library(stored.database, settings)
+        overrides.override(library, stored, response, decision, mark, examiner=by, reason=reason)
+    stderr.print("The model's result counts again." if withdraw else f"It is now {decision}.")
+
+
+def history(
+    exam: options.ExamName,
+    response: ResponseId,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Show every text, result and override that a response has had.
+
+    They are sentences on a terminal, and JSON Lines with every detail in a pipe.
+    """
+    settings = QueueSettings.resolve(**locals())
+    from workers.history import history as events_of
+
+    with open_exam(settings, exam) as stored:
+        for event in events_of(stored, response):
+            print(printable(_in_words(event)) if sys.stdout.isatty() else json.dumps(event))
+
+
+def _in_words(event: Record) -> str:
+    name = event["event"]
+    if result := event.get("result"):
+        versions = ", ".join(f"{kind} {version}" for kind, version in result["versions"].items())
+        run = f" in run {event['run']}" if event["run"] else ""
+        what = f"scored{run}: {result['decision']}, mark {result['mark']} ({versions})"
+    elif name == "submitted":
+        what = f"revision {event['revision']} submitted: {event['text']}"
+    elif name == "overridden":
+        what = f"{event['by']} made it {event['decision']}, mark {event['mark']}: {event['reason']}"
+    elif name == "withdrawn":
+        what = f"{event['by']} withdrew the override: {event['reason']}"
+    elif name == "set_aside":
+        what = f"set aside: {event['reason']}"
+    else:
+        what = f"run {event['run']} {name.replace('_', ' ')}"
+        what += f" by {event['by']}" if event["by"] else ""
+    return f"{event['at']}  {what}{'  [current]' if event.get('current') else ''}"
+
+
+def erase(
+    exam: Annotated[
+        str | None, Option(metavar="NAME", help="On its own, the whole of this exam.")
+    ] = None,
+    candidate: Annotated[
+        str | None, Option(metavar="ID", help="This candidate_id, in --exam or in every exam.")
+    ] = None,
+    response: Annotated[str | None, Option(metavar="ID", help="One response of --exam.")] = None,
+    yes: Annotated[bool, Option("--yes", help="Don't ask first.")] = False,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Erase a candidate, a response or a whole exam, with all its history, for good."""
+    settings = QueueSettings.resolve(**locals())
+    from workers import erasure
+    from workers.exams import Exam
+
+    # An empty variable in a script must not widen this to the whole exam, or to every exam.
+    if (exam is None and candidate is None) or None not in (candidate, response):
+        raise InputError("Give --exam, or --candidate, or --exam with --candidate or --response.")
+    with open_database(settings) as database:
+        named = None if exam is None else Exam.named(database, exam)
+        if named and candidate is None and response is None:
+            _require_consent(f"the whole exam {exam!r}", yes)
+            erased = erasure.erase_exam(named)
+        else:
+            which = erasure.belonging_to(candidate=candidate, response_id=response)
+            found = erasure.count_by_exam(database, named, which)
+            if not found:
+                kind = "response_id" if candidate is None else "candidate_id"
+                raise NotFoundError(f"Nothing there has the {kind} {candidate or response!r}.")
+            names = name_a_few([each.name for each in found])
+            _require_consent(f"{sum(found.values()):,} response(s) in {names}", yes)
+            erased = erasure.erase_responses(database, found, which)
+    stderr.print(f"Erased {erased:,} response(s). Backups and exported files still hold theirs.")
+
+
+def _require_consent(what: str, given: bool) -> None:
+    if not given and not sys.stdin.isatty():
+        raise InputError(f"This would erase {what} for good. Add --yes to do so.")
+    if not given:
+        confirm(f"Erase {what} for good?", abort=True, err=True)

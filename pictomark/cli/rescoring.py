@@ -1,0 +1,133 @@
+"""`pictomark activate` and `pictomark rescore`."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from encoders.errors import InputError, name_a_few
+from encoders.progress import progress_bar, stderr
+from pictomark.cli import options
+from pictomark.cli.run_output import show_dry_run, show_run
+from pictomark.cli.storage import INCOMPLETE, open_exam
+from pictomark.formats.picture_folder import read_pictures_there
+from scoring.settings import SHIPPED_MODEL
+from workers.rescoring.states import State
+from workers.settings import QueueSettings
+
+if TYPE_CHECKING:
+    from calibration.calibration import Calibration
+    from workers.library import Library
+
+Shipped = Annotated[
+    bool, Option("--shipped", help="This release's own model and calibration, after an upgrade.")
+]
+
+
+def activate(
+    exam: options.ExamName,
+    calibration: options.CalibrationFile = None,
+    model: options.ModelFolder = None,
+    shipped: Shipped = False,
+    pictures: Annotated[
+        Path | None, Option(metavar="DIR", help="Replace the pictures of the prompts named here.")
+    ] = None,
+    by: options.Author = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Give an exam another calibration, model or picture.
+
+    New responses get it at once, and stored results in the next run.
+    """
+    settings = QueueSettings.resolve(**locals())
+    from workers import activation
+    from workers.library import Library
+    from workers.rescoring.preview import count_stale
+
+    with open_exam(settings, exam) as stored:
+        library = Library(stored.database, settings)
+        asked = _asked_for(library, calibration, model, shipped)
+        if not (asked or pictures):
+            raise InputError("Give --calibration, --model, --shipped or --pictures.")
+        in_force = activation.pictures_in_force(stored)
+        new = read_pictures_there(pictures, in_force) if pictures else {}
+        version = library.store(asked) if asked else None
+        changed = activation.activate(stored, options.author(by), version, new)
+        now = library.calibration(stored.current_calibration())
+        in_force |= {name: picture.digest for name, picture in new.items()}
+        if now.exam and (
+            unknown := [name for name, each in in_force.items() if not now.knows(each)]
+        ):
+            stderr.print(
+                f"The calibration has no labels for the picture of {name_a_few(unknown)}. The "
+                "model's own thresholds apply there, and the report's promise doesn't."
+            )
+        stale = count_stale(stored, now.version)
+    news = f"Changed {', '.join(changed)}." if changed else "Nothing has changed."
+    stderr.print(f"{news} The exam has model {now.model} and calibration {now.version}.")
+    if stale:
+        stderr.print(f"{stale:,} results are stale until the nightly run, or `pictomark rescore`.")
+
+
+def rescore(
+    exam: options.ExamName,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Report what would change, and change nothing.")
+    ] = False,
+    max_changed: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="Wait for approval above this share of decisions (0.02)."),
+    ] = None,
+    calibration: options.CalibrationFile = None,
+    model: options.ModelFolder = None,
+    shipped: Shipped = False,
+    as_json: options.AsJson = False,
+    second_reader: options.SecondReader = None,
+    encoder_dir: options.EncoderDir = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+    broker_url: options.BrokerUrl = None,
+) -> None:
+    """Score an exam's stale results again, or resume its unfinished run.
+
+    The workers do it, or this command where there are none. If the run must wait for approval, the
+    exit status is 3. With --dry-run, you can try a calibration or model before you activate it.
+    """
+    settings = QueueSettings.resolve(**locals())
+    from pictomark.exam_queue import see_through
+    from workers.library import Library
+    from workers.rescoring.preview import count_stale, preview
+    from workers.rescoring.runs import start_run
+
+    if (calibration or model or shipped) and not dry_run:
+        raise InputError("Try that with --dry-run, or put it in force with `pictomark activate`.")
+    with open_exam(settings, exam) as stored:
+        if dry_run:
+            library = Library(stored.database, settings)
+            tried = _asked_for(library, calibration, model, shipped)
+            tried = tried or library.calibration(stored.current_calibration())
+            with progress_bar("Scoring", count_stale(stored, tried.version)) as advance:
+                report = preview(library, stored, tried, advance)
+            show_dry_run(report, settings.max_changed, as_json)
+            return
+        hint = cache(lambda: stderr.print("Still waiting. `pictomark status` shows the workers."))
+        run = start_run(stored, settings.max_changed)
+        run = run and see_through(run, settings, hint)
+        show_run(run, as_json)
+    if run and run.row.state != State.PUBLISHED:
+        raise Exit(INCOMPLETE)
+
+
+def _asked_for(
+    library: "Library", calibration: Path | None, model: Path | None, shipped: bool
+) -> "Calibration | None":
+    """By flags alone: a variable that names a default for new exams mustn't change an old one."""
+    if shipped and model:
+        raise InputError("Give --shipped or --model, not both.")
+    if not (calibration or model or shipped):
+        return None
+    resolved = library.settings
+    folder = SHIPPED_MODEL if shipped else model and resolved.model
+    return library.read(calibration and resolved.calibration, folder)

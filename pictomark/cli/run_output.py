@@ -1,0 +1,83 @@
+"""Showing runs and their reports."""
+
+import json
+from typing import TYPE_CHECKING
+
+from encoders.progress import stderr
+from pictomark.cli.tables import print_table
+from workers.rescoring.states import State
+
+if TYPE_CHECKING:
+    from workers.rescoring.reports import PromptReport, Report
+    from workers.rescoring.runs import Run
+
+NOTHING_STALE = "No result is stale, so there is nothing to score again."
+_STATES = {
+    State.SCORING: "is still scoring.",
+    State.AWAITING_APPROVAL: (
+        "awaits approval, so its results don't count yet. See them with `pictomark runs changes "
+        "{0}`, then run `pictomark runs approve {0}` or `pictomark runs reject {0}`."
+    ),
+    State.PUBLISHED: "is published. `pictomark runs rollback {0}` undoes it.",
+    State.REJECTED: "was rejected.",
+    State.ROLLED_BACK: "was rolled back.",
+    State.SUPERSEDED: "was dropped unpublished, because what the exam is scored with changed.",
+}
+
+
+def show_run(run: "Run | None", as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(run and run.to_dict()))
+    elif run and (report := run.report):
+        _show_report(report)
+    number = run and run.row.id
+    stderr.print(f"Run {number} {_STATES[run.row.state].format(number)}" if run else NOTHING_STALE)
+
+
+def show_dry_run(report: "Report", max_changed: float, as_json: bool) -> None:
+    held = report.share_changed > max_changed
+    if as_json:
+        print(json.dumps({"needs_approval": held, "report": report.model_dump()}))
+    elif report.rescored or report.failed:
+        _show_report(report)
+    outcome = "wait for approval" if held else "be published at once"
+    done = f"That was a dry run, and nothing has changed. A real one would {outcome}."
+    stderr.print(done if report.rescored or report.failed else NOTHING_STALE)
+
+
+def list_runs(runs: "list[Run]", as_json: bool) -> None:
+    listed = [run.to_dict() for run in runs]
+    if as_json:
+        print(json.dumps(listed))
+        return
+    titles = "Run", "Exam", "Started (UTC)", "State", "Re-scored", "Changed"
+    print_table(
+        titles,
+        [
+            [each["run"], each["exam"], each["started_at"][:16].replace("T", " "), each["state"]]
+            + [(each["report"] or {}).get(name) for name in ("rescored", "changed")]
+            for each in listed
+        ],
+        if_empty="There are no runs yet.",
+    )
+
+
+def _show_report(report: "Report") -> None:
+    titles = "Prompt", "Re-scored", "Decisions changed", "Flag rates"
+    print_table(titles, list(map(_prompt_row, report.prompts)))
+    kept = sum(each.kept_by_overrides for each in report.prompts)
+    print(
+        f"\n{report.changed:,} of {report.rescored:,} decisions change "
+        f"({report.share_changed:.1%}), and {report.marks_changed:,} of the marks."
+        + f" Overrides keep {kept:,} more as they are." * bool(kept)
+        + f" {report.failed:,} failed, and keep their result." * bool(report.failed)
+    )
+
+
+def _prompt_row(report: "PromptReport") -> list[object]:
+    moves = [f"{count:,} {move}" for move, count in report.moves.items()] or ["none"]
+    drift = [
+        f"{flag} {before:.1%}" + f" to {after:.1%}" * (before != after)
+        for flag, (before, after) in report.flag_rates.items()
+    ]
+    return [report.prompt_id, report.rescored, moves, drift]

@@ -1,0 +1,118 @@
+"""`pictomark runs`: looking at re-scoring runs, and having a say over them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from encoders.progress import stderr
+from pictomark.cli import options
+from pictomark.cli.output import show_results
+from pictomark.cli.run_output import list_runs, show_run
+from pictomark.cli.storage import open_database
+from workers.settings import QueueSettings
+
+if TYPE_CHECKING:
+    from workers.rescoring.runs import Run
+
+app = Typer(no_args_is_help=True, help="Look at re-scoring runs; approve, reject or roll one back.")
+Number = Annotated[int, Argument(metavar="RUN", min=1, max=2**31, help="The run's number.")]
+
+
+@contextmanager
+def _open_run(settings: QueueSettings, number: int) -> "Iterator[Run]":
+    from workers.rescoring.runs import Run
+
+    with open_database(settings) as database:
+        yield Run.numbered(database, number)
+
+
+@app.command("list")
+def list_(
+    exam: Annotated[str | None, Option(metavar="NAME", help="Only this exam's.")] = None,
+    as_json: options.AsJson = False,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """List the runs, the newest first."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.exams import Exam
+    from workers.rescoring.runs import Run
+
+    with open_database(settings) as database:
+        list_runs(Run.of(Exam.named(database, exam)) if exam else Run.where(database), as_json)
+
+
+@app.command()
+def show(
+    number: Number,
+    as_json: options.AsJson = False,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Show what a run changed, or would change, by prompt."""
+    with _open_run(QueueSettings.resolve(**locals()), number) as run:
+        show_run(run, as_json)
+
+
+@app.command()
+def changes(
+    number: Number,
+    out: options.Out = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Show the run's results whose decision or mark is new, published or not."""
+    with _open_run(QueueSettings.resolve(**locals()), number) as run:
+        show_results(run.changes(), out)
+
+
+@app.command()
+def approve(
+    number: Number,
+    by: options.Author = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Publish a run that awaits approval."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.rescoring import approval
+
+    with _open_run(settings, number) as run:
+        approval.approve(run, options.author(by))
+    stderr.print(f"Run {number} is published.")
+
+
+@app.command()
+def reject(
+    number: Number,
+    by: options.Author = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Drop an unpublished run, and undo the activation behind it."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.rescoring import approval
+
+    with _open_run(settings, number) as run:
+        _report_undone(f"Run {number} is rejected.", approval.reject(run, options.author(by)))
+
+
+@app.command()
+def rollback(
+    number: Number,
+    by: options.Author = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Bring back the results that a published run replaced, and undo the activation behind it."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.rescoring import approval
+
+    with _open_run(settings, number) as run:
+        _report_undone(f"Run {number} is rolled back.", approval.roll_back(run, options.author(by)))
+
+
+def _report_undone(news: str, restored: list[str]) -> None:
+    stderr.print(f"{news} The exam is back on {', '.join(restored)}." if restored else news)

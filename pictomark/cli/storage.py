@@ -1,0 +1,27 @@
+"""Opening the database for a command. SQLAlchemy loads only then, which keeps `--help` quick."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from workers.settings import QueueSettings
+
+if TYPE_CHECKING:
+    from workers.exams import Exam
+    from workers.store.database import Database
+
+INCOMPLETE = 3  # An exit status.
+
+
+def open_database(settings: QueueSettings) -> "Database":
+    from workers.store.database import Database
+
+    return Database(settings)
+
+
+@contextmanager
+def open_exam(settings: QueueSettings, name: str) -> "Iterator[Exam]":
+    from workers.exams import Exam
+
+    with open_database(settings) as database:
+        yield Exam.named(database, name)

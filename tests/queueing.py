@@ -1,0 +1,92 @@
+"""Doing the queue's work inside a test's own process, with the session's loaded networks."""
+
+import json
+
+from encoders.pictures import Picture
+from pictomark import Response
+from tests.support import CAT, COFFEE
+from workers.activation import activate
+from workers.entries import Entry
+from workers.exams import Exam
+from workers.jobs import JobQueue
+from workers.outcomes import outcomes
+from workers.rescoring.runs import Run, conclude_finished_runs, start_run
+from workers.settings import QueueSettings
+from workers.shift import Shift
+from workers.submission import store_submission
+
+PICTURES = {"cat": Picture.read(CAT), "cup": Picture.read(COFFEE)}
+ON_TOPIC, DOUBTFUL, OFF_TOPIC = TEXTS = (
+    "A cat with green eyes is looking at the camera.",
+    "A dog is looking at the camera.",
+    "Last summer my family travelled to the mountains by train.",
+)
+
+
+def entry(name, text=ON_TOPIC, prompt="cat", candidate=""):
+    return Entry(Response(name, prompt, text), candidate)
+
+
+def answers(count):
+    return [
+        entry(f"r{number}", f"A cat with green eyes has {number} toys.") for number in range(count)
+    ]
+
+
+def one_of_each():
+    return [entry(name, text) for name, text in zip(("on", "doubt", "off"), TEXTS, strict=True)]
+
+
+class Desk:
+    def __init__(self, database, scorer):
+        self.database, self.scorer = database, scorer
+        self.settings = QueueSettings.resolve(batch_wait_seconds=0)
+        self.shift = self.new_shift()
+        self.library = self.shift.library
+
+    def new_shift(self, **changes):
+        shift = Shift(self.database, self.settings.model_copy(update=changes))
+        shift.batches.scorers._loaded[self.scorer.calibration.version] = self.scorer
+        return shift
+
+    def queue(self, **changes):
+        return JobQueue(self.database, self.settings.model_copy(update=changes), "a worker")
+
+    @property
+    def exam(self):
+        return Exam.named(self.database, "x")
+
+    def submit(self, entries, exam="x", pictures=PICTURES, **options):
+        return store_submission(self.library, exam, entries, pictures, **options)
+
+    def score(self, entries, exam="x", **options):
+        receipt = self.submit(entries, exam, **options)
+        self.shift.work()
+        return receipt
+
+    def finish(self, claim):
+        calibration = self.library.calibration(claim.calibration)
+        return self.queue().finish(claim, self.shift.batches.score(calibration, claim.jobs), 0)
+
+    def records(self, exam="x"):
+        found = outcomes(Exam.named(self.database, exam))
+        return {record["response_id"]: record for _, record in found}
+
+    def decisions(self, exam="x"):
+        return {name: record["decision"] for name, record in self.records(exam).items()}
+
+    def calibration_file(self, **changes):
+        path = self.settings.home / "changed.json"
+        path.write_text(json.dumps(self.scorer.calibration.model_dump() | changes))
+        return path
+
+    def activate(self, **changes):
+        version = self.library.store(self.library.read(self.calibration_file(**changes), None))
+        activate(self.exam, "an examiner", version, {})
+        return version
+
+    def rescore(self, max_changed=1, night=None):
+        run = start_run(self.exam, max_changed, night)
+        self.shift.work()
+        conclude_finished_runs(self.database)
+        return run and Run.numbered(self.database, run.row.id)

@@ -1,0 +1,77 @@
+"""Erasing for good: the one exception to a history that only grows."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
+
+from encoders.errors import ServiceError
+from workers.entries import require_name
+from workers.exams import Exam, Turn
+from workers.store.database import Database
+from workers.store.dialects import among
+from workers.store.tables import activations, calibrations, exams, model_files, pictures, responses
+
+
+def belonging_to(*, candidate: str | None, response_id: str | None) -> ColumnElement[bool]:
+    if candidate is not None:
+        require_name("candidate_id", candidate)
+        return responses.c.candidate == candidate
+    require_name("response_id", response_id or "")
+    return responses.c.name == response_id
+
+
+def count_by_exam(
+    database: Database, only: Exam | None, which: ColumnElement[bool]
+) -> dict[Exam, int]:
+    counts = select(exams.c.id, exams.c.name, func.count()).join(responses).where(which)
+    if only:
+        counts = counts.where(exams.c.id == only.id)
+    with database.reading() as connection:
+        rows = connection.execute(counts.group_by(exams.c.id, exams.c.name).order_by(exams.c.id))
+        return {Exam(database, id_, name): count for id_, name, count in rows}
+
+
+def erase_responses(database: Database, within: Iterable[Exam], which: ColumnElement[bool]) -> int:
+    """With their revisions, results and overrides."""
+    erased = 0
+    for exam in within:
+        with exam.turn(Turn.ALONE) as connection:
+            gone = connection.execute(
+                delete(responses).where(responses.c.exam_id == exam.id, which)
+            )
+            erased += gone.rowcount
+    _empty_the_journal(database)
+    return erased
+
+
+def erase_exam(exam: Exam) -> int:
+    """With the pictures, calibrations and models that no other exam has had."""
+    with exam.turn(Turn.ALONE) as connection:
+        had = select(activations.c.version).where(activations.c.exam_id == exam.id)
+        versions = set(connection.scalars(had))
+        erased = connection.execute(
+            delete(responses).where(responses.c.exam_id == exam.id)
+        ).rowcount
+        connection.execute(delete(exams).where(exams.c.id == exam.id))
+        _erase_unused(connection, versions)
+    _empty_the_journal(exam.database)
+    return erased
+
+
+def _erase_unused(connection: Connection, versions: set[str]) -> None:
+    for key in pictures.c.digest, calibrations.c.version:
+        unused = ~exists().where(activations.c.version == key)
+        connection.execute(delete(key.table).where(among(connection, key, versions), unused))
+    needed = exists().where(calibrations.c.model == model_files.c.model)
+    connection.execute(delete(model_files).where(~needed))
+
+
+def _empty_the_journal(database: Database) -> None:
+    """SQLite overwrites deleted rows, but its write-ahead log still has copies."""
+    if database.file:
+        with database.outside_transactions() as connection:
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+                raise ServiceError(
+                    f"The rows are erased, but a program that is reading {database} keeps copies "
+                    "in its -wal file. They go when every such program has closed it."
+                )

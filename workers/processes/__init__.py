@@ -1,0 +1,1 @@
+"""The long-running side: Celery workers, their supervisor, and the scheduler."""

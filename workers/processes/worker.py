@@ -1,0 +1,106 @@
+"""A Celery worker: woken by a message, it scores batches until none is left."""
+
+import os
+import signal
+import warnings
+from collections.abc import Callable
+from threading import Event, Thread
+
+from celery.worker import state
+
+from calibration.calibration import Calibration
+from encoders.errors import ServiceError
+from scoring.settings import SHIPPED_MODEL
+from workers.logs import describe, event_log
+from workers.processes.broker import NIGHT_TASK, WAKE_TASK, celery_app
+from workers.processes.hardware import share_cores, take_gpu
+from workers.processes.heartbeat import Heartbeat
+from workers.rescoring.nights import start_night
+from workers.scorers import try_out
+from workers.settings import QueueSettings
+from workers.shift import SWEEP_SECONDS, Shift
+from workers.store.database import Database
+
+BROKEN = 71  # An exit status.
+log = event_log("worker")
+
+
+class Worker:
+    def __init__(self, settings: QueueSettings, name: str, slot: int) -> None:
+        """Whatever would fail on every batch fails here, where no response is blamed for it."""
+        self._device, self.gpus = take_gpu(slot)
+        self._shift = Shift(Database(settings), settings, name)
+        self._heartbeat = Heartbeat(self._shift, self._device)
+        scorer = self._shift.batches.scorers.of(Calibration.load(SHIPPED_MODEL))
+        try_out(scorer)
+        self._second_reader = scorer.second_reader is not None
+        self._app = celery_app(settings)
+        self._stopped = Event()
+        self._outage = ""
+
+    def run(self, on_ready: Callable[[], None]) -> None:
+        """Work until SIGTERM or Ctrl-C, and finish the batch in hand."""
+        # In a container, Celery would recommend an option that our command line lacks.
+        warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+        self._app.task(name=WAKE_TASK, shared=False)(self._task(self._work))
+        self._app.task(name=NIGHT_TASK, shared=False)(self._task(self._start_night))
+        # The solo pool forks nothing, which CUDA needs. Our supervisor replaces dead ones.
+        celery = self._app.Worker(
+            pool="solo", concurrency=1, quiet=True, without_mingle=True, without_gossip=True,
+            without_heartbeat=True, hostname=self._shift.name,
+        )  # fmt: skip
+        for stop in signal.SIGTERM, signal.SIGINT:  # Until Celery sets its own handlers.
+            signal.signal(stop, lambda *_: setattr(state, "should_stop", 0))
+        with self._heartbeat.beating():
+            sweeper = Thread(target=self._sweep, daemon=True)
+            sweeper.start()
+            log.info(
+                "worker_ready",
+                "Worker ready on {device}.",
+                device=self._device,
+                second_reader=self._second_reader,
+            )
+            on_ready()
+            try:
+                celery.start()
+            finally:
+                self._stopped.set()
+                sweeper.join()
+        log.info("worker_stopped", "Worker stopped.")
+
+    def _sweep(self) -> None:
+        """Take up the work whose message or worker was lost. It needs no broker."""
+        work = self._task(self._work)
+        while not self._stopped.wait(SWEEP_SECONDS):
+            if not self._shift.busy.locked():
+                work()
+
+    def _work(self) -> None:
+        self._shift.work(self._proceed)
+
+    def _start_night(self, night: str, max_changed: float) -> None:
+        start_night(self._shift.database, night, max_changed)
+
+    def _proceed(self) -> bool:
+        share_cores(self._heartbeat.neighbours)
+        return state.should_stop is None and not self._stopped.is_set()
+
+    def _task(self, deed: Callable[..., None]) -> Callable[..., None]:
+        """No error reaches Celery, which would log its message."""
+
+        def task(*arguments: object) -> None:
+            try:
+                deed(*arguments)
+                self._outage = ""
+            except ServiceError as error:
+                if self._outage != str(error):
+                    log.error("outage", "{problem} Trying again.", problem=str(error))
+                self._outage = str(error)
+            except Exception as error:
+                problem = describe(error)
+                log.error(
+                    "worker_broken", "This worker must start again: {problem}", problem=problem
+                )
+                os._exit(BROKEN)
+
+        return task

@@ -1,0 +1,91 @@
+"""A person's say over a run: approving it, rejecting it, or rolling it back."""
+
+from collections import Counter
+
+from sqlalchemy import Connection, func, select, update
+
+from encoders.errors import ConflictError
+from workers.activation import put_in_force, supersede_runs
+from workers.entries import require_name
+from workers.exams import Turn
+from workers.rescoring.runs import Run, publish, stale
+from workers.rescoring.states import OPEN, State
+from workers.store.dialects import AnyRow, clock
+from workers.store.tables import activations, prompts, results, runs, standings
+
+
+def approve(run: Run, author: str) -> None:
+    with run.exam.turn(Turn.ALONE) as connection:
+        _require_state(connection, run, author, "approved", State.AWAITING_APPROVAL)
+        publish(connection, run.row.id, author)
+
+
+def reject(run: Run, author: str) -> list[str]:
+    """Return the versions that are back in force."""
+    with run.exam.turn(Turn.ALONE) as connection:
+        _require_state(connection, run, author, "rejected", *OPEN)
+        return _undo(connection, run, author, State.REJECTED)
+
+
+def roll_back(run: Run, author: str) -> list[str]:
+    """Return the versions that are back in force."""
+    number = run.row.id
+    with run.exam.turn(Turn.ALONE) as connection:
+        _require_state(connection, run, author, "rolled back", State.PUBLISHED)
+        if (latest := _latest_published(connection, run)) and latest.id != number:
+            raise ConflictError(f"Run {latest.id} was published later. Roll that one back first.")
+        ours = (results.c.run_id == number) & (results.c.response_id == standings.c.response_id)
+        current = update(standings).where(ours, standings.c.result_id == results.c.id)
+        connection.execute(current.values(result_id=results.c.replaces))
+        return _undo(connection, run, author, State.ROLLED_BACK)
+
+
+def _require_state(
+    connection: Connection, run: Run, author: str, deed: str, *allowed: State
+) -> None:
+    require_name("name of the person", author)
+    state = str(connection.scalar(select(runs.c.state).where(runs.c.id == run.row.id)))
+    if state not in allowed:
+        raise ConflictError(
+            f"Run {run.row.id} is {state.replace('_', ' ')}, so it can't be {deed}."
+        )
+
+
+def _undo(connection: Connection, run: Run, author: str, state: State) -> list[str]:
+    """What the run brought in goes too. Otherwise the next night would bring its results back."""
+    supersede_runs(connection, run.exam.id)
+    undone = {"state": state, "undone_by": author, "undone_at": clock(connection)}
+    connection.execute(update(runs).where(runs.c.id == run.row.id).values(undone))
+    restored = []
+    for prompt_id, former in _former_versions(connection, run).items():
+        put_in_force(connection, run.exam.id, prompt_id, former, author)
+        restored.append(f"{'picture' if prompt_id else 'calibration'} {former[:12]}")
+    return restored
+
+
+def _former_versions(connection: Connection, run: Run) -> dict[int | None, str]:
+    """For each thing that was activated for this run, and still is: what most results had."""
+    exam, earlier = run.exam, _latest_published(connection, run)
+    first = earlier.last_activation + 1 if earlier else 0
+    for_run = select(activations.c.prompt_id, activations.c.version).where(
+        activations.c.exam_id == exam.id, activations.c.id.between(first, run.row.last_activation)
+    )
+    brought_in = dict(connection.execute(for_run.order_by(activations.c.id)).all())
+    calibration = exam.calibration(connection)
+    kinds = prompts.c.id, prompts.c.picture, results.c.picture, results.c.calibration
+    had: dict[int | None, Counter[str]] = {}
+    for prompt_id, picture, its_picture, its_calibration, count in connection.execute(
+        stale(exam.id, calibration, *kinds, func.count()).group_by(*kinds)
+    ):
+        for thing, now, then in (
+            (prompt_id, picture, its_picture),
+            (None, calibration, its_calibration),
+        ):
+            if then != now == brought_in.get(thing):
+                had.setdefault(thing, Counter())[then] += count
+    return {thing: counts.most_common(1)[0][0] for thing, counts in had.items()}
+
+
+def _latest_published(connection: Connection, run: Run) -> AnyRow | None:
+    published = select(runs).where(runs.c.exam_id == run.exam.id, runs.c.state == State.PUBLISHED)
+    return connection.execute(published.order_by(runs.c.id.desc()).limit(1)).one_or_none()

@@ -1,0 +1,91 @@
+"""How the queue is doing, from the database alone."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+
+from workers.rescoring.nights import last_night
+from workers.rescoring.runs import Run
+from workers.rescoring.states import OPEN
+from workers.store.database import Database
+from workers.store.dialects import clock
+from workers.store.tables import LIVE, exams, jobs, leases, responses, runs, tallies, workers
+
+FAILURES_LISTED = 20
+
+
+@dataclass(frozen=True)
+class WorkerStatus:
+    host: str
+    pid: int
+    device: str
+    up_seconds: float
+    busy: bool
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Failure:
+    exam: str
+    response_id: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class OpenRun:
+    run: int
+    exam: str
+    state: str
+
+
+@dataclass(frozen=True)
+class Status:
+    backlog: int
+    backlog_by_exam: dict[str, int]
+    oldest_wait_seconds: float
+    rescoring_backlog: int
+    failed: int
+    failures: list[Failure]  # The first few.
+    workers: list[WorkerStatus]
+    open_runs: list[OpenRun]
+    last_night: str | None
+    totals: dict[str, float]
+
+
+def living_workers(database: Database) -> list[WorkerStatus]:
+    busy = workers.c.name.in_(select(leases.c.worker))
+    with database.reading() as connection:
+        now = clock(connection)
+        up = now - workers.c.started_at
+        living = select(*workers.c["host", "pid", "device"], up, busy, workers.c.problem)
+        living = living.where(workers.c.alive_until >= now).order_by(workers.c.host, workers.c.pid)
+        return [WorkerStatus(*list(row)) for row in connection.execute(living)]
+
+
+def read_status(database: Database) -> Status:
+    failed, of_exam = jobs.c.failure.is_not(None), exams.c.id == jobs.c.exam_id
+    waiting = select(exams.c.name, func.count(), func.min(jobs.c.queued_at)).join(jobs, of_exam)
+    waiting = waiting.where(~failed, jobs.c.lane == LIVE).group_by(exams.c.name)
+    reasons = select(exams.c.name, responses.c.name, jobs.c.failure).where(failed)
+    reasons = reasons.select_from(jobs.join(responses).join(exams)).order_by(jobs.c.response_id)
+    counts = select(func.count().filter(~failed, jobs.c.lane != LIVE), func.count().filter(failed))
+    with database.reading() as connection:
+        live, now = connection.execute(waiting).all(), clock(connection)
+        rescoring, failures = connection.execute(counts.select_from(jobs)).one()
+        listed = [Failure(*row) for row in connection.execute(reasons.limit(FAILURES_LISTED))]
+        totals = {row.name: row.total for row in connection.execute(select(tallies))}
+    return Status(
+        backlog=sum(count for _, count, _ in live),
+        backlog_by_exam={exam: count for exam, count, _ in live},
+        oldest_wait_seconds=max((now - queued for *_, queued in live), default=0),
+        rescoring_backlog=rescoring,
+        failed=failures,
+        failures=listed,
+        workers=living_workers(database),
+        open_runs=[
+            OpenRun(run.row.id, run.exam.name, run.row.state)
+            for run in Run.where(database, runs.c.state.in_(OPEN))
+        ],
+        last_night=last_night(database),
+        totals=totals,
+    )

@@ -1,0 +1,281 @@
+"""The tables of release 0.1, as Alembic rendered them."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0.1"
+down_revision = None
+
+ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "calibrations",
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("version", name="pk_calibrations"),
+    )
+    op.create_table(
+        "model_files",
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("model", "name", name="pk_model_files"),
+    )
+    op.create_table(
+        "nights",
+        sa.Column("night", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("night", name="pk_nights"),
+    )
+    op.create_table(
+        "pictures",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_pictures"),
+    )
+    op.create_table(
+        "tallies",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("total", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_tallies"),
+    )
+    op.create_table(
+        "workers",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("pid", sa.Integer(), nullable=False),
+        sa.Column("device", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.Double(), nullable=False),
+        sa.Column("alive_until", sa.Double(), nullable=False),
+        sa.Column("problem", sa.Text()),
+        sa.PrimaryKeyConstraint("name", name="pk_workers"),
+    )
+    op.create_table(
+        "exams",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("calibration", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["calibration"], ["calibrations.version"], name="fk_exams_calibration"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_exams"),
+        sa.UniqueConstraint("name", name="uq_exams_name"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "leases",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("exam_id", ID, nullable=False),
+        sa.Column("worker", sa.Text(), nullable=False),
+        sa.Column("until", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["exam_id"], ["exams.id"], name="fk_leases_exam_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_leases"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "prompts",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("exam_id", ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("picture", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["exam_id"], ["exams.id"], name="fk_prompts_exam_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["picture"], ["pictures.digest"], name="fk_prompts_picture"),
+        sa.PrimaryKeyConstraint("id", name="pk_prompts"),
+        sa.UniqueConstraint("exam_id", "name", name="uq_prompts_exam_id_name"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "runs",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("exam_id", ID, nullable=False),
+        sa.Column("night", sa.Text()),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("calibration", sa.Text(), nullable=False),
+        sa.Column("last_activation", ID, nullable=False),
+        sa.Column("max_changed", sa.Double(), nullable=False),
+        sa.Column("started_at", sa.Double(), nullable=False),
+        sa.Column("report", sa.Text()),
+        sa.Column("approved_by", sa.Text()),
+        sa.Column("published_at", sa.Double()),
+        sa.Column("undone_by", sa.Text()),
+        sa.Column("undone_at", sa.Double()),
+        sa.ForeignKeyConstraint(
+            ["exam_id"], ["exams.id"], name="fk_runs_exam_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_runs"),
+        sa.UniqueConstraint("exam_id", "night", name="uq_runs_exam_id_night"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_runs_state", "runs", ["state"])
+    op.create_table(
+        "activations",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("exam_id", ID, nullable=False),
+        sa.Column("prompt_id", ID),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("made_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["exam_id"], ["exams.id"], name="fk_activations_exam_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["prompt_id"], ["prompts.id"], name="fk_activations_prompt_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_activations"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_activations_exam_id", "activations", ["exam_id"])
+    op.create_index("ix_activations_prompt_id", "activations", ["prompt_id"])
+    op.create_index("ix_activations_version", "activations", ["version"])
+    op.create_table(
+        "responses",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("exam_id", ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("candidate", sa.Text()),
+        sa.Column("other_columns", sa.Text()),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("prompt_id", ID, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("min_words", sa.Integer()),
+        sa.Column("submitted_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["exam_id"], ["exams.id"], name="fk_responses_exam_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["prompt_id"], ["prompts.id"], name="fk_responses_prompt_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_responses"),
+        sa.UniqueConstraint("exam_id", "name", name="uq_responses_exam_id_name"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "ix_responses_candidate",
+        "responses",
+        ["candidate"],
+        sqlite_where=sa.text("candidate IS NOT NULL"),
+        postgresql_where=sa.text("candidate IS NOT NULL"),
+    )
+    op.create_index("ix_responses_exam_id_id", "responses", ["exam_id", "id"])
+    op.create_index("ix_responses_prompt_id", "responses", ["prompt_id"])
+    op.create_table(
+        "earlier_revisions",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("response_id", ID, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("prompt_id", ID, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("min_words", sa.Integer()),
+        sa.Column("submitted_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["prompt_id"], ["prompts.id"], name="fk_earlier_revisions_prompt_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["response_id"],
+            ["responses.id"],
+            name="fk_earlier_revisions_response_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_earlier_revisions"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_earlier_revisions_prompt_id", "earlier_revisions", ["prompt_id"])
+    op.create_index("ix_earlier_revisions_response_id", "earlier_revisions", ["response_id"])
+    op.create_table(
+        "jobs",
+        sa.Column("response_id", ID, autoincrement=False, nullable=False),
+        sa.Column("exam_id", ID, nullable=False),
+        sa.Column("lane", ID, nullable=False),
+        sa.Column("characters", sa.Integer(), nullable=False),
+        sa.Column("queued_at", sa.Double(), nullable=False),
+        sa.Column("cap", sa.Integer(), server_default="1000000", nullable=False),
+        sa.Column("lone_crashes", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("lease", ID),
+        sa.Column("failure", sa.Text()),
+        sa.ForeignKeyConstraint(
+            ["response_id"], ["responses.id"], name="fk_jobs_response_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("response_id", name="pk_jobs"),
+    )
+    op.create_index("ix_jobs_exam_id_lane_response_id", "jobs", ["exam_id", "lane", "response_id"])
+    op.create_index(
+        "ix_jobs_lane_response_id",
+        "jobs",
+        ["lane", "response_id"],
+        sqlite_where=sa.text("lease IS NULL AND failure IS NULL"),
+        postgresql_where=sa.text("lease IS NULL AND failure IS NULL"),
+    )
+    op.create_index(
+        "ix_jobs_lease",
+        "jobs",
+        ["lease"],
+        sqlite_where=sa.text("lease IS NOT NULL"),
+        postgresql_where=sa.text("lease IS NOT NULL"),
+    )
+    op.create_table(
+        "overrides",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("response_id", ID, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("decision", sa.Text()),
+        sa.Column("mark", sa.Double()),
+        sa.Column("calibration", sa.Text(), nullable=False),
+        sa.Column("examiner", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("made_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["response_id"], ["responses.id"], name="fk_overrides_response_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_overrides"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_overrides_response_id", "overrides", ["response_id"])
+    op.create_table(
+        "results",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("response_id", ID, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("run_id", ID),
+        sa.Column("replaces", ID),
+        sa.Column("calibration", sa.Text(), nullable=False),
+        sa.Column("picture", sa.Text(), nullable=False),
+        sa.Column("decision", sa.Text(), nullable=False),
+        sa.Column("mark", sa.Double()),
+        sa.Column("record", sa.Text(), nullable=False),
+        sa.Column("grounds", sa.Text(), nullable=False),
+        sa.Column("scored_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["response_id"], ["responses.id"], name="fk_results_response_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name="fk_results_run_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_results"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_results_response_id", "results", ["response_id"])
+    op.create_index(
+        "ix_results_run_id_id",
+        "results",
+        ["run_id", "id"],
+        sqlite_where=sa.text("run_id IS NOT NULL"),
+        postgresql_where=sa.text("run_id IS NOT NULL"),
+    )
+    op.create_table(
+        "standings",
+        sa.Column("response_id", ID, autoincrement=False, nullable=False),
+        sa.Column("result_id", ID, nullable=False),
+        sa.Column("override_id", ID),
+        sa.ForeignKeyConstraint(
+            ["response_id"], ["responses.id"], name="fk_standings_response_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("response_id", name="pk_standings"),
+    )
