@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import struct
+from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,6 +24,7 @@ SUFFIXES = video.SUFFIXES | {
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 80_000_000
 MAX_ANIMATION_PIXELS = 2_000_000_000  # In all its frames, each of which must be decoded.
+THUMBNAIL = (240, 180)
 USUAL_MILLISECONDS = 100  # For which browsers show a frame that states no duration.
 
 
@@ -69,6 +71,14 @@ class Picture:
         for _ in self.frames():
             pass
 
+    def thumbnail_address(self) -> str:
+        """A small copy that a page can hold in itself. A clip gives its middle frame."""
+        frames = list(self.frames())
+        image = frames[len(frames) // 2]
+        image.thumbnail(THUMBNAIL)
+        image.save(stream := io.BytesIO(), "JPEG", quality=80)
+        return f"data:image/jpeg;base64,{b64encode(stream.getvalue()).decode()}"
+
     def _sampled_places(self, image: Image.Image) -> list[int]:
         # A JPEG's or TIFF's further images are previews or pages, and not later moments.
         count = getattr(image, "n_frames", 1) if image.format in ANIMATED else 1
@@ -85,10 +95,21 @@ class Picture:
 
 def _as_seen(image: Image.Image) -> Image.Image:
     image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I"):
-        # Pillow clips 16-bit grey to white unless it is scaled first.
-        image = image.convert("I").point(lambda level: level / 257).convert("L")
+    if image.mode.startswith(("I", "F")):
+        image = _eight_bit_grey(image)
     if image.has_transparency_data:
         paper = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(paper, image.convert("RGBA"))
     return image.convert("RGB")
+
+
+def _eight_bit_grey(image: Image.Image) -> Image.Image:
+    """Unless they are scaled first, Pillow clips 16-bit levels to white, and floats to black."""
+    import numpy as np
+
+    levels = np.nan_to_num(np.asarray(image))
+    white = 65_535 if image.mode != "F" else 1 if levels.max() <= 1 else 255
+    grey = (levels.astype(np.float32) * (255 / white)).clip(0, 255).round().astype(np.uint8)
+    if (clear := image.info.get("transparency")) is not None:
+        grey[levels == clear] = 255
+    return Image.fromarray(grey)

@@ -35,6 +35,42 @@ def test_sixteen_bit_grey_keeps_its_shades():
     assert np.array(saved(grey))[0, :, 0].tolist() == [0, 128, 255]
 
 
+@pytest.mark.parametrize(
+    ("levels", "kind", "options", "seen"),
+    [
+        (np.array([[0, 32896, 65535]], ">u2"), "TIFF", {}, [0, 128, 255]),
+        (np.array([[0, 0.5, 1]], np.float32), "TIFF", {}, [0, 128, 255]),
+        (np.array([[0, 32896, 1000]], np.uint16), "PNG", {"transparency": 1000}, [0, 128, 255]),
+    ],
+)
+def test_other_deep_greys_keep_their_shades(levels, kind, options, seen):
+    assert np.array(saved(Image.fromarray(levels), kind, **options))[0, :, 0].tolist() == seen
+
+
+@pytest.mark.parametrize("kind", ["PNG", "GIF"])
+def test_a_palette_keeps_its_colours_and_its_clear_background(kind):
+    drawing = Image.new("P", (2, 1))
+    drawing.putpalette([0, 0, 0, 200, 30, 30])
+    drawing.putpixel((0, 0), 1)
+    assert np.array(saved(drawing, kind, transparency=0)).tolist() == [[[200, 30, 30], [255] * 3]]
+
+
+@pytest.mark.parametrize(("mode", "kind"), [("CMYK", "JPEG"), ("CMYK", "TIFF"), ("RGBA", "WEBP")])
+def test_a_photo_looks_the_same_in_another_colour_mode(mode, kind):
+    with Image.open(CAT) as photo:
+        difference = np.array(saved(photo.convert(mode), kind), int) - np.array(photo)
+    assert np.abs(difference).mean() < 4
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+def test_a_mirrored_and_turned_photo_is_put_right(kind):
+    exif = Image.Exif()
+    exif[0x0112] = 5
+    with Image.open(CAT) as photo:
+        seen = saved(photo.transpose(Image.Transpose.TRANSPOSE), kind, exif=exif)
+        assert np.abs(np.array(seen, int) - np.array(photo)).mean() < 4
+
+
 def test_a_photo_is_turned_upright():
     exif = Image.Exif()
     exif[0x0112] = 6
