@@ -1,6 +1,6 @@
 """From the examiners' spreadsheet to their exam's calibration and its report."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,8 +14,10 @@ from calibration.report import page
 from calibration.report.summary import cautions, summary
 from encoders.errors import InputError
 from encoders.files import replacing
-from pictomark.formats.labelled import Columns, read_labelled
-from pictomark.formats.picture_folder import read_pictures
+from pictomark.formats.file_options import FileOptions
+from pictomark.formats.labelled import Columns, read_labelled_exam
+from pictomark.formats.picture_folder import with_the_rest
+from pictomark.formats.questions import THE_ONLY_ONE
 from pictomark.formats.table import name_rows, read_table
 from pictomark.labelled_exam import read_exam
 from scoring.results import Response
@@ -33,14 +35,18 @@ class Calibrated:
     summary: list[str]
     cautions: list[str]
     assessment: Assessment
+    reading: list[str]  # How the file was read, if it is an export.
 
 
 def calibrate(
     labelled: PathLike,
     *,
-    pictures: PathLike,
     label_column: str,
     out: PathLike,
+    pictures: PathLike | None = None,
+    picture: PathLike | Mapping[str, PathLike] | None = None,
+    columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
     mark_column: str | None = None,
     second_mark_column: str | None = None,
     group_column: str | None = None,
@@ -55,21 +61,23 @@ def calibrate(
     home: PathLike | None = None,
 ) -> Calibrated:
     """Write calibration.json and report.html into the folder `out`. Limits are shares, 0 to 1."""
-    path, folder = Path(labelled), Path(pictures)
+    path, folder = Path(labelled), Path(pictures) if pictures else None
+    named = picture if isinstance(picture, Mapping) else {THE_ONLY_ONE: picture}
+    files_named = {question: Path(file) for question, file in named.items() if file}
+    options = FileOptions(folder, files_named, columns or {}, sheet)
     risk = _risk(max_false_flags, review_budget, max_false_word_flags)
     settings = ScoringSettings.resolve(model=model, encoder_dir=encoder_dir, home=home)
     files = Path(out, FILE_NAME), Path(out, page.FILE_NAME)
     if taken := next(filter(Path.exists, files), None):
         raise InputError(f"{taken} exists, and a calibration never changes. Name another folder.")
     further = mark_column, second_mark_column, group_column, wrong_words_column
-    rows, notes = read_labelled(path, Columns(label_column, *further, where or {}))
-    by_prompt = read_pictures(
-        folder, [each.response for each in rows], (path, [each.line for each in rows])
-    )
+    labels = Columns(label_column, *further, where or {})
+    (rows, notes), exam = read_labelled_exam(path, labels, options)
+    by_prompt = exam.pictures
     written: list[Response] = []
     if model_answers:
-        written, lines = _read_model_answers(Path(model_answers))
-        by_prompt |= read_pictures(folder, written, (Path(model_answers), lines))
+        written, lines = _read_model_answers(Path(model_answers), by_prompt)
+        by_prompt = with_the_rest(by_prompt, folder, written, (Path(model_answers), lines))
 
     # The model's own calibration, and not the one in use, is what an exam's builds on.
     scorer = Scorer(settings.model_copy(update={"calibration": None}))
@@ -87,7 +95,7 @@ def calibrate(
     with replacing(files[1]) as draft:
         draft.write_text(report, "utf-8", errors="replace")
         calibration.save(files[0])
-    return Calibrated(*files, calibration.version, *advice, found)
+    return Calibrated(*files, calibration.version, *advice, found, exam.notes)
 
 
 def _risk(false_flags: float, reviews: float, false_word_flags: float) -> Risk:
@@ -100,11 +108,14 @@ def _risk(false_flags: float, reviews: float, false_word_flags: float) -> Risk:
         ) from None
 
 
-def _read_model_answers(path: Path) -> tuple[list[Response], list[int]]:
-    rows = list(read_table(path, ["prompt_id", "text"]))
+def _read_model_answers(path: Path, prompts: Collection[str]) -> tuple[list[Response], list[int]]:
+    """An exam with one prompt needn't name it."""
+    first, *others = prompts
+    rows = list(read_table(path, ["prompt_id", "text"] if others else ["text"], ["prompt_id"]))
     if not rows:
         raise InputError(f"{path} has no model answers under its header.")
     answers = [
-        Response(f"line {line}", cells["prompt_id"].strip(), cells["text"]) for line, cells in rows
+        Response(f"line {line}", cells.get("prompt_id", first).strip(), cells["text"])
+        for line, cells in rows
     ]
     return answers, [row.line for row in rows]

@@ -9,9 +9,9 @@ from calibration.decisions import logit
 from encoders.errors import InputError
 from encoders.progress import progress_bar
 from encoders.text import words_of
+from pictomark.formats.exam_file import ExamFile
 from pictomark.formats.labelled import DOUBTFUL, PICKED_AS, RANDOM
-from pictomark.formats.picture_folder import read_pictures
-from pictomark.formats.responses import read_rows
+from pictomark.formats.responses import OPTIONAL, REQUIRED
 from pictomark.formats.result_files import writing_csv
 from scoring.scorer import Scorer
 from scoring.settings import ScoringSettings
@@ -21,8 +21,7 @@ TO_FILL_IN = ("on_topic", "mark", "wrong_words")
 
 def write_sample(
     settings: ScoringSettings,
-    path: Path,
-    pictures: Path,
+    exam: ExamFile,
     out: Path,
     sampled: int,
     doubtful: int,
@@ -32,8 +31,8 @@ def write_sample(
     """Return how many were drawn at random, and how many picked. The file shows no score."""
     if out.exists():
         raise InputError(f"{out} exists, and may hold labels. Name another file.")
-    responses, rows = zip(*read_rows(path, columns=keep), strict=True)
-    by_prompt, scorer = read_pictures(pictures, responses), Scorer(settings)
+    responses, rows = [each.response for each in exam.entries], exam.rows
+    by_prompt, scorer = exam.pictures, Scorer(settings)
     doubt = {
         name: logit(scorer.calibration.thresholds(each.digest).off_topic_below)
         for name, each in by_prompt.items()
@@ -48,11 +47,12 @@ def write_sample(
             candidates.append(Candidate(each.prompt_id, wording, abs(odds - doubt[each.prompt_id])))
             advance(1)
         chosen = choose(candidates, sampled, doubtful, seed)
-        columns = list(rows[0].cells)
+        # Examiners see who wrote an answer only if `keep` asks for that.
+        columns = [n for n in dict.fromkeys([*REQUIRED, *keep, *OPTIONAL]) if n in rows[0].cells]
         empty = [name for name in TO_FILL_IN if name not in map(str.casefold, columns)]
         write([*columns, *empty, PICKED_AS])
         for place, at_random in chosen:
-            cells = rows[place].cells.values()
+            cells = map(rows[place].cells.get, columns)
             write([*cells, *[""] * len(empty), RANDOM if at_random else DOUBTFUL])
     drawn = sum(at_random for _, at_random in chosen)
     return drawn, len(chosen) - drawn

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -34,6 +35,15 @@ def test_a_table_shows_text_as_text_and_says_what_it_leaves_out(scorer, capsys, 
     assert "first 100" in shown.err
 
 
+def test_an_export_and_its_picture_become_a_page(tmp_path):
+    export, out = Path(__file__).parent / "exports/moodle.csv", tmp_path / "results.html"
+    done = pictomark("score", export, "--picture", CAT, "--out", out, "--no-second-reader")
+    assert "as a Moodle Responses report" in done.stderr
+    assert "green eyes" not in done.stderr
+    assert out.read_text().count("<article") == 4
+    assert "data:image/jpeg" in out.read_text()
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -41,11 +51,12 @@ def test_a_table_shows_text_as_text_and_says_what_it_leaves_out(scorer, capsys, 
         ("score pictures --pictures pictures", "Can't read pictures"),
         ("score pictures/cat.jpg --pictures pictures", "no column named"),
         ("score no_text.csv --pictures pictures", "no column named 'text'"),
+        ("score good.csv", "--picture FILE"),
         ("score good.csv --pictures nowhere", "picture folder nowhere"),
         ("score good.csv --pictures .", "no picture for the prompt 'cat'"),
         ("score broken.csv --pictures pictures", "broken.png is damaged"),
         ("score good.csv --pictures pictures --out good.csv", "would overwrite"),
-        ("score good.csv --pictures pictures --out out.xlsx", "End it in"),
+        ("score good.csv --pictures pictures --out out.pdf", "End it in"),
         ("score good.csv --pictures pictures --out good.csv/out.csv", "Can't write"),
         ("score good.csv --pictures pictures --word-threshold 2", "word_threshold"),
         ("score good.csv --pictures pictures --calibration good.csv", "isn't a calibration"),

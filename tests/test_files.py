@@ -86,6 +86,16 @@ def test_an_ambiguous_file_gets_a_message_that_names_the_cause(path, content, me
         read_responses(path)
 
 
+def test_a_file_of_two_encodings_is_refused_and_one_of_either_is_not(path):
+    ours, theirs = f"{HEADER}\n1,p,A café.\n".encode(), "2,p,\u201cÉté\u201d; é…\n".encode("cp1252")
+    for opening in (b"", codecs.BOM_UTF8):
+        path.write_bytes(opening + ours + theirs)
+        with pytest.raises(InputError, match=r"mixes encodings: line [12] looks like UTF-8"):
+            read_responses(path)
+    path.write_bytes(f"{HEADER}\n".encode() + theirs)
+    assert read_responses(path)[0].text == "\u201cÉté\u201d; é…"
+
+
 def test_pictures_are_found_whatever_their_case(tmp_path):
     shutil.copy(CAT, tmp_path / "Park.JPG")
     (tmp_path / "park.txt").touch()
@@ -110,14 +120,14 @@ def test_no_cell_of_a_csv_is_a_formula(scorer, tmp_path):
 
 def test_a_failure_leaves_the_earlier_results_whole(tmp_path):
     def failing():
-        yield outcome({"n": 3})
+        yield outcome({"suspect_words": 3})
         raise InputError("stopped")
 
     out = tmp_path / "out" / "results.json"
-    write_results([outcome({"n": 1}), outcome({"n": 2})], out)
+    write_results([outcome({"suspect_words": 1}), outcome({"n": 2})], out)
     with pytest.raises(InputError, match="stopped"):
         write_results(failing(), out)
-    assert json.loads(out.read_text()) == [{"n": 1}, {"n": 2}]
+    assert json.loads(out.read_text()) == [{"suspect_words": 1}, {"n": 2}]
     assert list(out.parent.iterdir()) == [out]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from encoders.progress import stderr
-from pictomark.cli import options
+from pictomark.cli import file_options, options
 from pictomark.cli.output import printable
 from pictomark.cli.train import Seed
 from scoring.settings import ScoringSettings
@@ -16,8 +16,9 @@ _COLUMNS, _LIMITS = "More columns", "Limits, as shares"
 
 def sample(
     responses_file: options.ResponsesFile,
-    pictures: options.Pictures,
     out: Annotated[Path, Option(metavar="FILE", help="The .csv file for examiners to fill in.")],
+    pictures: file_options.PictureFolder = None,
+    picture: file_options.PictureFiles = None,
     random: Annotated[
         int, Option(min=1, metavar="N", help="Drawn at random. Rates rest on these alone.")
     ] = 400,
@@ -29,6 +30,8 @@ def sample(
         Option(metavar="COLUMN", help="Copy this column too, such as a group. May be repeated."),
     ] = None,
     seed: Seed = 0,
+    column: file_options.Columns = None,
+    sheet: file_options.Sheet = None,
     calibration: options.CalibrationFile = None,
     model: options.ModelFolder = None,
     encoder_dir: options.EncoderDir = None,
@@ -36,11 +39,15 @@ def sample(
 ) -> None:
     """Choose the responses that are most worth labelling for calibrate."""
     settings = ScoringSettings.resolve(**locals(), second_reader=False)
+    from pictomark.formats.exam_file import read_exam_file
+    from pictomark.formats.file_options import FileOptions
+
+    how = FileOptions.parse(pictures, picture, column, sheet)
+    exam = read_exam_file(responses_file, how, required=keep or [])
+    file_options.show_notes(exam.notes)
     from pictomark.sampling import write_sample
 
-    drawn, picked = write_sample(
-        settings, responses_file, pictures, out, random, doubtful, keep or [], seed
-    )
+    drawn, picked = write_sample(settings, exam, out, random, doubtful, keep or [], seed)
     stderr.print(
         f"Wrote {drawn:,} random and {picked:,} doubtful responses to {out}. Fill in on_topic for "
         "every row, then run pictomark calibrate with --label-column on_topic."
@@ -51,13 +58,14 @@ def calibrate(
     labelled: Annotated[
         Path, Argument(metavar="LABELLED", help="A response file with the examiners' labels.")
     ],
-    pictures: options.Pictures,
     label_column: Annotated[
         str, Option(metavar="NAME", help="Whether each is on topic: 1/0, yes/no or on/off topic.")
     ],
     out: Annotated[
         Path, Option(metavar="DIR", help="A new folder for calibration.json and report.html.")
     ],
+    pictures: file_options.PictureFolder = None,
+    picture: file_options.PictureFiles = None,
     mark_column: Annotated[
         str | None,
         Option(metavar="NAME", help="Marks to learn, on any scale.", rich_help_panel=_COLUMNS),
@@ -82,6 +90,8 @@ def calibrate(
         Path | None, Option(metavar="FILE", help="Good answers, under prompt_id and text.")
     ] = None,
     where: options.Where = None,
+    column: file_options.Columns = None,
+    sheet: file_options.Sheet = None,
     max_false_flags: Annotated[
         float,
         Option(metavar="P", help="Honest answers called off topic.", rich_help_panel=_LIMITS),
@@ -99,9 +109,14 @@ def calibrate(
 ) -> None:
     """Fit an exam's thresholds and marks to its examiners' labels, and report the risk."""
     given: dict[str, Any] = locals() | {"where": options.conditions(where)}
+    from pictomark.formats.file_options import FileOptions
+
+    how = FileOptions.parse(pictures, picture, given.pop("column"), sheet)
     from pictomark import calibrating
 
+    given |= {"picture": how.picture, "columns": how.columns}
     done = calibrating.calibrate(**given)
+    file_options.show_notes(done.reading)
     for line in done.summary:
         print(line)
     for line in done.cautions:

@@ -14,7 +14,8 @@ ResponsesFile = Annotated[
     Path,
     Argument(
         metavar="RESPONSES",
-        help="A CSV or TSV file with the columns response_id, prompt_id and text.",
+        help="A table (CSV, XLSX, JSON Lines) with response_id, prompt_id and text; a Moodle, "
+        "Canvas, Microsoft Forms or Google Forms export; or QTI results.",
         show_default=False,
     ),
 ]
@@ -31,7 +32,11 @@ Author = Annotated[
     str | None, Option(metavar="NAME", help="Who does it, for the record. By default, your login.")
 ]
 Out = Annotated[
-    Path | None, Option(metavar="FILE", help="Write the results to a .jsonl, .json or .csv file.")
+    Path | None,
+    Option(
+        metavar="FILE",
+        help="Write the results to .xlsx, .csv, .html, .jsonl, .json, or .zip for QTI.",
+    ),
 ]
 ModelFolder = Annotated[
     Path | None,

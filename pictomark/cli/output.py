@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -12,13 +12,11 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from calibration.decisions import Decision
+from encoders.pictures import Picture
 from encoders.progress import stderr
-from pictomark.formats.result_files import (
-    Scored,
-    describe_suspect,
-    write_json_lines,
-    write_results,
-)
+from pictomark.formats.result_files import Scored, write_results
+from pictomark.formats.results.text_files import write_json_lines
+from pictomark.formats.results.wording import describe_override, describe_suspect
 from scoring.results import Record
 from workers.entries import Outcome
 
@@ -31,7 +29,13 @@ DECISION_STYLES = {
 }
 
 
-def show_results(scored: Scored, out: Path | None, *, always_table: bool = False) -> None:
+def show_results(
+    scored: Scored,
+    out: Path | None,
+    *,
+    always_table: bool = False,
+    pictures: Mapping[str, Picture] | None = None,
+) -> None:
     decisions: Counter[str] = Counter()
     flagged = 0
 
@@ -44,7 +48,7 @@ def show_results(scored: Scored, out: Path | None, *, always_table: bool = False
 
     rows, note = counted(), ""
     if out:
-        write_results(rows, out)
+        write_results(rows, out, pictures)
         note = f" Wrote {out}."
     elif always_table or sys.stdout.isatty():
         table = _table(islice(rows, TABLE_ROWS))
@@ -60,7 +64,7 @@ def show_results(scored: Scored, out: Path | None, *, always_table: bool = False
 
 def _table(scored: Scored) -> Table:
     table = Table(
-        Column("Response", overflow="fold", max_width=20),
+        Column("Response", overflow="fold", max_width=24),
         Column("Prompt", overflow="fold", max_width=14),
         Column("Decision", no_wrap=True),
         Column("Relevance", justify="right", no_wrap=True),
@@ -72,13 +76,13 @@ def _table(scored: Scored) -> Table:
         collapse_padding=True,
     )
     for entry, record in scored:
-        scorable = record["relevance"] is not None
+        relevance, mark = record["relevance"], record["mark"]
         table.add_row(
-            _plain(record["response_id"]),
+            Text("\n").join(map(_plain, filter(None, [record["response_id"], entry.candidate]))),
             _plain(record["prompt_id"]),
             Text(record["decision"], DECISION_STYLES[record["decision"]]),
-            f"{record['relevance']:.3f}" if scorable else "",
-            str(record["mark"]) if scorable else "",
+            "" if relevance is None else f"{relevance:.3f}",
+            "" if mark is None else str(mark),
             _annotated(entry.response.text, record),
         )
     return table
@@ -90,6 +94,8 @@ def _annotated(text: str, record: Record) -> Text:
     for word in record["suspect_words"]:
         shown.stylize("bold underline", word["start"], word["end"])
         notes.append(_plain(describe_suspect(word), "cyan"))
+    if override := record.get("override"):
+        notes.append(_plain(describe_override(override), "magenta"))
     return Text("\n").join([shown, *notes] if text.strip() else notes)
 
 

@@ -4,20 +4,21 @@ from collections.abc import Iterator
 
 from encoders.errors import InputError
 from encoders.progress import progress_bar
-from pictomark.cli import options
+from pictomark.cli import file_options, options
 from pictomark.cli.output import show_results
-from pictomark.formats.picture_folder import read_pictures
-from pictomark.formats.responses import read_responses
 from scoring.settings import ScoringSettings
-from workers.entries import Entry, Outcome
+from workers.entries import Outcome
 
 ROWS_PER_UPDATE = 256
 
 
 def score(
     responses_file: options.ResponsesFile,
-    pictures: options.Pictures,
+    pictures: file_options.PictureFolder = None,
+    picture: file_options.PictureFiles = None,
     out: options.Out = None,
+    column: file_options.Columns = None,
+    sheet: file_options.Sheet = None,
     calibration: options.CalibrationFile = None,
     word_threshold: options.WordThreshold = None,
     second_reader: options.SecondReader = None,
@@ -30,19 +31,23 @@ def score(
     Results are a table on a terminal and JSON Lines in a pipe, in the file's order.
     """
     settings = ScoringSettings.resolve(**locals())
-    responses = read_responses(responses_file)
+    from pictomark.formats.exam_file import read_exam_file
+    from pictomark.formats.file_options import FileOptions
+
+    how = FileOptions.parse(pictures, picture, column, sheet)
+    entries, by_prompt, notes = read_exam_file(responses_file, how)[:3]
     if out and out.exists() and out.samefile(responses_file):
         raise InputError(f"--out would overwrite the responses in {out}. Name another file.")
-    by_prompt = read_pictures(pictures, responses)
+    file_options.show_notes(notes)
 
     def scored() -> Iterator[Outcome]:
         from scoring.scorer import Scorer
 
-        results = Scorer(settings).score_responses(responses, by_prompt)
-        with progress_bar("Scoring", len(responses)) as advance:
-            for done, (response, result) in enumerate(zip(responses, results, strict=True), 1):
-                yield Outcome(Entry(response), result.to_dict())
+        results = Scorer(settings).score_responses((e.response for e in entries), by_prompt)
+        with progress_bar("Scoring", len(entries)) as advance:
+            for done, (entry, result) in enumerate(zip(entries, results, strict=True), 1):
+                yield Outcome(entry, result.to_dict())
                 if done % ROWS_PER_UPDATE == 0:
                     advance(ROWS_PER_UPDATE)
 
-    show_results(scored(), out)
+    show_results(scored(), out, pictures=by_prompt)

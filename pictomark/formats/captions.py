@@ -7,7 +7,8 @@ from pathlib import Path
 
 from encoders.errors import InputError, name_a_few
 from pictomark.formats.responses import read_responses
-from pictomark.formats.table import read_table, read_text
+from pictomark.formats.sources import read_text
+from pictomark.formats.table import read_table
 from scoring.results import Response
 
 # "1000268201_693b08cb0e.jpg#0<tab>A child in a pink dress…"

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from encoders.errors import InputError
 from encoders.text import word_spans, words_of
 from pictomark.formats.captions import require_columns
+from pictomark.formats.exam_file import ExamFile, read_exam_file
+from pictomark.formats.file_options import FileOptions
 from pictomark.formats.labels import labels_of, parse_column, ratings_of
 from pictomark.formats.responses import read_rows
 from pictomark.formats.table import Row, name_rows
@@ -28,6 +30,12 @@ class Columns:
     group: str | None = None
     wrong_words: str | None = None
     where: Mapping[str, str] = field(default_factory=dict)
+
+    def titles(self) -> list[str]:
+        if self.second_mark and not self.mark:
+            raise InputError("A second marker's column needs the first's. Add --mark-column.")
+        named = self.label, self.mark, self.second_mark, self.group, self.wrong_words
+        return list(filter(None, named))
 
 
 @dataclass(frozen=True)
@@ -49,12 +57,28 @@ class Spreadsheet(NamedTuple):
 
 
 def read_labelled(path: Path, columns: Columns) -> Spreadsheet:
-    if columns.second_mark and not columns.mark:
-        raise InputError("A second marker's column needs the first's. Add --mark-column.")
+    """From a table with our own titles, without looking for its pictures."""
     require_columns([path], columns.where)
-    named = columns.label, columns.mark, columns.second_mark, columns.group, columns.wrong_words
-    read = read_rows(path, columns.where, list(filter(None, named)), [PICKED_AS])
+    read = read_rows(path, columns.where, columns.titles(), [PICKED_AS])
+    return _spreadsheet(path, columns, read)
 
+
+def read_labelled_exam(
+    path: Path, columns: Columns, options: FileOptions
+) -> tuple[Spreadsheet, ExamFile]:
+    exam = read_exam_file(
+        path, options, required=columns.titles(), optional=[PICKED_AS], where=columns.where
+    )
+    if len({row.line for row in exam.rows}) < len(exam.rows):
+        raise InputError(
+            f"{path} has several picture questions in a row, and one {columns.label} can't label "
+            "them all. Run pictomark sample on it, and label the file that it writes."
+        )
+    read = [(entry.response, row) for entry, row in zip(exam.entries, exam.rows, strict=True)]
+    return _spreadsheet(path, columns, read), exam
+
+
+def _spreadsheet(path: Path, columns: Columns, read: list[tuple[Response, Row]]) -> Spreadsheet:
     table, nothing = [row for _, row in read], [None] * len(read)
     spellings: dict[str, str] = {}
     groups = [row.cells[columns.group].strip() if columns.group else "" for row in table]

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 PICTURES_IN_MEMORY = 64
-Source = tuple[Path, Sequence[int]]  # The file that the responses came from, and their lines.
+Origin = tuple[Path, Sequence[int]]  # The file that the responses came from, and their lines.
 
 
 def read_pictures(
-    folder: Path, responses: Collection[Response], source: Source | None = None
+    folder: Path, responses: Collection[Response], source: Origin | None = None
 ) -> dict[str, Picture]:
     found = _find_pictures(folder, responses, source)
     return {name: Picture.read(path) for name, path in found.items()}
@@ -31,6 +31,23 @@ def read_pictures_there(folder: Path, prompt_ids: Collection[str]) -> dict[str, 
     if not (found := _pictures_there(folder, prompt_ids)):
         raise InputError(f"{folder} has no picture named after a prompt: {name_a_few(prompt_ids)}.")
     return {name: Picture.read(path) for name, path in found.items()}
+
+
+def with_the_rest(
+    found: Mapping[str, Picture], folder: Path | None, responses: Sequence[Response], source: Origin
+) -> dict[str, Picture]:
+    """Add the pictures of the prompts that have none yet."""
+    path, lines = source
+    if not (rest := [at for at, each in enumerate(responses) if each.prompt_id not in found]):
+        return dict(found)
+    lacking = [responses[at] for at in rest]
+    if not folder:
+        prompts = dict.fromkeys(each.prompt_id for each in lacking)
+        raise InputError(
+            f"There is no picture for the prompt {name_a_few(prompts)} of {path}. "
+            "Add --picture PROMPT=FILE for each, or --pictures DIR."
+        )
+    return {**found, **read_pictures(folder, lacking, (path, [lines[at] for at in rest]))}
 
 
 def encode_pictures(
@@ -48,32 +65,41 @@ def encode_pictures(
     return {prompt_id: row for row, prompt_id in enumerate(found)}, torch.cat(parts)
 
 
-def _pictures_there(folder: Path, prompt_ids: Collection[str]) -> dict[str, Path]:
+def picture_files(folder: Path) -> list[Path]:
     try:
-        paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
+        return sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
     except OSError as error:
-        raise InputError(f"Can't open the picture folder {folder}: {error.strerror}.") from error
+        hint = " For one picture, use --picture." if folder.is_file() else ""
+        raise InputError(
+            f"Can't open the picture folder {folder}: {error.strerror}.{hint}"
+        ) from error
+
+
+def only_picture(prompt_id: str, matches: Sequence[Path]) -> Path:
+    if len(matches) > 1:
+        raise InputError(
+            f"The prompt {prompt_id!r} has more than one picture in {matches[0].parent}: "
+            f"{name_a_few([path.name for path in matches])}. Keep one."
+        )
+    return matches[0]
+
+
+def _pictures_there(folder: Path, prompt_ids: Collection[str]) -> dict[str, Path]:
     by_name: defaultdict[str, list[Path]] = defaultdict(list)
-    for path in paths:
+    for path in picture_files(folder):
         by_name[_folded(path.stem)].append(path)
         by_name[_folded(path.name)].append(path)
 
     chosen = {}
     for prompt_id in prompt_ids:
         alike = by_name[_folded(prompt_id)]
-        matches = [path for path in alike if path.stem == prompt_id] or alike
-        if len(matches) > 1:
-            raise InputError(
-                f"The prompt {prompt_id!r} has more than one picture in {folder}: "
-                f"{name_a_few([path.name for path in matches])}. Keep one."
-            )
-        if matches:
-            chosen[prompt_id] = matches[0]
+        if matches := [path for path in alike if path.stem == prompt_id] or alike:
+            chosen[prompt_id] = only_picture(prompt_id, matches)
     return chosen
 
 
 def _find_pictures(
-    folder: Path, responses: Collection[Response], source: Source | None = None
+    folder: Path, responses: Collection[Response], source: Origin | None = None
 ) -> dict[str, Path]:
     prompt_ids = dict.fromkeys(response.prompt_id for response in responses)
     chosen = _pictures_there(folder, prompt_ids)

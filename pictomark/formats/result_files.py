@@ -1,106 +1,92 @@
-"""Writing results as JSON Lines, JSON or CSV."""
+"""Writing results to a file, whose name chooses the format."""
 
-import csv
-import json
-from collections.abc import Callable, Iterable, Iterator
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from encoders.errors import InputError
 from encoders.files import replacing
-from scoring.results import Record
+from encoders.pictures import Picture
+from pictomark.formats.results import text_files
 from workers.entries import Outcome
 
 Scored = Iterable[Outcome]
-WriteRow = Callable[[Iterable[object]], object]
-
-_PLAIN_COLUMNS = ("response_id", "prompt_id", "decision", "relevance", "mark")
-_VERSIONS = ("model", "calibration", "picture", "second_reader")
-
-
-def write_json_lines(scored: Scored, stream: TextIO) -> None:
-    stream.writelines(json.dumps(each.record) + "\n" for each in scored)
-
-
-def _write_json(scored: Scored, stream: TextIO) -> None:
-    stream.write("[")
-    for number, each in enumerate(scored):
-        stream.write((",\n" if number else "\n") + json.dumps(each.record))
-    stream.write("\n]\n")
+SIGNATURE = "Pictomark results"
+_OPENING_BYTES = 100_000
+_TEXT_WRITERS: dict[str, Callable[[Scored, TextIO], None]] = {
+    ".jsonl": text_files.write_json_lines,
+    ".ndjson": text_files.write_json_lines,
+    ".json": text_files.write_json,
+    ".csv": text_files.write_csv,
+}
+_PAGES = (".html", ".htm")
 
 
-def _write_csv(scored: Scored, stream: TextIO) -> None:
-    write = _csv_writer(stream)
-    versions = [f"{name}_version" for name in _VERSIONS]
-    write([*_PLAIN_COLUMNS, "suspect_words", "advisories", "text", *versions])
-    for entry, record in scored:
-        cells = [
-            *(record[column] for column in _PLAIN_COLUMNS),
-            "; ".join(map(describe_suspect, record["suspect_words"])),
-            "; ".join(advisory["code"] for advisory in record["advisories"]),
-            entry.response.text,
-            *(record["versions"].get(name, "") for name in _VERSIONS),
-        ]
-        write(cells)
+def write_results(
+    scored: Scored, path: Path, pictures: Mapping[str, Picture] | None = None
+) -> None:
+    """The file appears only once it is whole. A page shows the `pictures`, given by prompt_id."""
+    if (suffix := path.suffix.lower()) not in (*_TEXT_WRITERS, *_PAGES, ".xlsx", ".zip"):
+        raise InputError(
+            f"Can't tell the format of {path}. End it in .xlsx, .csv, .html, .jsonl, .json "
+            "or, for QTI, .zip."
+        )
+    with replacing(path) as draft:
+        is_text = suffix in _TEXT_WRITERS
+        require_replaceable(path, "suspect_words" if is_text else SIGNATURE, "results")
+        if suffix == ".xlsx":
+            from pictomark.formats.results.workbook import write_workbook
+
+            write_workbook(scored, draft, SIGNATURE)
+        elif suffix == ".zip":
+            from pictomark.formats.results.qti import write_qti
+
+            version = "v3p0" if path.stem.lower().endswith("qti3") else "v2p1"
+            write_qti(scored, draft, SIGNATURE, version)
+        elif is_text:
+            with _opened(draft) as stream:
+                _TEXT_WRITERS[suffix](scored, stream)
+        else:
+            from pictomark.formats.results.page import write_page
+
+            with _opened(draft) as stream:
+                write_page(scored, stream, SIGNATURE, pictures or {})
 
 
-def _csv_writer(stream: TextIO) -> WriteRow:
-    stream.write("\ufeff")  # Without it, Excel reads UTF-8 as Windows-1252.
-    # Quoting all text keeps it in one cell where a spreadsheet splits on semicolons.
-    writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
-    return lambda cells: writer.writerow(map(never_a_formula, cells))
+def _opened(draft: Path) -> TextIO:
+    return draft.open("w", encoding="utf-8", errors="replace", newline="")
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[TextIO]:
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
-        yield stream
-
-
-@contextmanager
-def writing_csv(path: Path) -> Iterator[WriteRow]:
+def writing_csv(path: Path) -> Iterator[text_files.WriteRow]:
     """The file appears only once it is whole."""
     if path.suffix.lower() != ".csv":
         raise InputError(f"{path} will be a CSV file. End its name in .csv.")
-    with _writing(path) as stream:
-        yield _csv_writer(stream)
+    with replacing(path) as draft, _opened(draft) as stream:
+        yield text_files.csv_writer(stream)
 
 
-def never_a_formula(cell: object) -> object:
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{cell}"
-    return cell
-
-
-def describe_suspect(word: Record) -> str:
-    better = f" → {', '.join(word['suggestions'])}" if word["suggestions"] else ""
-    return f"{word['word']}{better} ({word['probability']:.0%})"
-
-
-_WRITERS: dict[str, Callable[[Scored, TextIO], None]] = {
-    ".jsonl": write_json_lines,
-    ".ndjson": write_json_lines,
-    ".json": _write_json,
-    ".csv": _write_csv,
-}
-
-
-def write_results(scored: Scored, path: Path) -> None:
-    """The suffix chooses the format. The file appears only once it is whole."""
-    if (writer := _WRITERS.get(path.suffix.lower())) is None:
-        raise InputError(f"Can't tell the format of {path}. End it in .jsonl, .json or .csv.")
-    with _writing(path) as stream:
-        if writer is _write_csv:
-            require_replaceable(path, "suspect_words", "results")
-        writer(scored, stream)
-
-
-def require_replaceable(path: Path, column: str, content: str) -> None:
-    """Responses are CSV too, and a slip of the name must not cost the user theirs."""
-    if not path.exists():
-        return
-    with path.open("rb") as existing:
-        header = existing.readline()
-    if header and column.encode() not in header:
+def require_replaceable(path: Path, mark: str, content: str) -> None:
+    """Responses come in the same formats, and a slip of the name must not cost the user theirs."""
+    if path.exists() and (opening := _opening(path)) is not None and mark.encode() not in opening:
         raise InputError(f"{path} holds something other than {content}. Name another file.")
+
+
+def _opening(path: Path) -> bytes | None:
+    """The part of a file where our mark would be, or None if there is nothing to lose."""
+    if zipfile.is_zipfile(path):
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if "docProps/core.xml" not in archive.namelist():
+                    return archive.comment
+                with archive.open("docProps/core.xml") as properties:
+                    return properties.read(_OPENING_BYTES)
+        except (zipfile.BadZipFile, RuntimeError):
+            return b""
+    with path.open("rb") as stream:
+        opening = stream.read(_OPENING_BYTES)
+    if opening in (b"", b"[\n]\n"):
+        return None
+    return opening.partition(b"\n")[0] if path.suffix.lower() == ".csv" else opening

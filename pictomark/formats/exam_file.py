@@ -1,0 +1,164 @@
+"""The one reader behind score, submit, sample and calibrate: any file, to entries and pictures."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from encoders.errors import InputError, name_a_few
+from encoders.pictures import Picture
+from pictomark.formats.exports.export import LEADING_TITLES, Export
+from pictomark.formats.exports.platforms import reader_for
+from pictomark.formats.exports.qti import QtiResults
+from pictomark.formats.file_options import FileOptions
+from pictomark.formats.grids.grid import Grid, Wanted
+from pictomark.formats.made_ids import IdMaker
+from pictomark.formats.picture_folder import with_the_rest
+from pictomark.formats.questions import (
+    THE_ONLY_ONE,
+    Question,
+    export_pictures,
+    name_questions,
+    named_pictures,
+)
+from pictomark.formats.responses import FIELDS, responses_in, rows_where
+from pictomark.formats.sources import Source, files_within
+from pictomark.formats.table import TABLE_SUFFIXES, Row, read_grid
+from pictomark.formats.titles import distinct
+from scoring.results import Response
+from workers.entries import NO_COLUMNS, Entry
+
+_XML = frozenset({".xml"})
+_ADVICE = "Say which column is which, as in --column text=Answer."
+
+
+class ExamFile(NamedTuple):
+    entries: list[Entry]
+    pictures: dict[str, Picture]  # By prompt_id.
+    notes: list[str]  # How it was read, where that wasn't plain. They hold no learner's text.
+    rows: list[Row]  # For each entry, its line, and the cells of its fields and further columns.
+
+
+def read_exam_file(
+    path: Path,
+    options: FileOptions,
+    *,
+    required: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    where: Mapping[str, str] = NO_COLUMNS,
+) -> ExamFile:
+    """`required` and `optional` name further columns, and `where` keeps only some rows."""
+    wanted = _wanted(options, [*required, *where], optional)
+    opened = _open(path, wanted, options.sheet)
+    if isinstance(opened, Grid):
+        grid, notes = _with_ids(opened, wanted, options)
+        files = None
+    else:
+        grid, files, notes = _picture_questions(str(path), opened, options)
+        if wanted.lacking(grid.titles):
+            theirs = grid.titles[len(LEADING_TITLES) :]
+            raise InputError(
+                f"{path} has no column named {name_a_few(wanted.lacking(grid.titles))}. "
+                f"Besides its picture questions, it has {name_a_few(theirs)}."
+            )
+    grid = rows_where(grid, where)
+    places = grid.locate(wanted.titles)
+    responses, rows = map(list, zip(*responses_in(grid, places), strict=True))
+    if files is None:
+        files = _named_prompts(grid.name, responses, options)
+    named = {prompt_id: Picture.read(file) for prompt_id, file in files.items()}
+    pictures = with_the_rest(named, options.pictures, responses, (path, [r.line for r in rows]))
+    others = _other_columns(grid, {places[name] for name in FIELDS if name in places})
+    entries = [
+        Entry(
+            response,
+            row.cells.get("candidate_id", "").strip(),
+            {title: cells[place] for place, title in others.items()} or NO_COLUMNS,
+        )
+        for response, row, (_, cells) in zip(responses, rows, grid.rows, strict=True)
+    ]
+    return ExamFile(entries, pictures, notes, rows)
+
+
+def _wanted(options: FileOptions, required: Sequence[str], optional: Sequence[str]) -> Wanted:
+    one_picture = THE_ONLY_ONE in options.picture
+    needed = [*["prompt_id"] * (not one_picture), "text", *options.columns, *required]
+    return Wanted(
+        {name: options.columns.get(name, name) for name in needed},
+        {name: name for name in (*FIELDS, *optional)},
+        # To name the text's column is to say that each row is one response.
+        is_export=lambda titles: "text" not in options.columns and reader_for(titles),
+        advice=_ADVICE
+        + " With one picture, --picture FILE needs no prompt_id." * (not one_picture),
+    )
+
+
+def _open(path: Path, wanted: Wanted, sheet: str | None) -> Grid | Export:
+    if path.is_dir() or path.suffix.lower() == ".zip":
+        documents = files_within(path, _XML)
+        if first := next(documents, None):
+            return QtiResults(str(path), chain([first], documents))
+        # Google Forms sends its CSV file in a zip.
+        tables = [] if path.is_dir() else list(files_within(path, TABLE_SUFFIXES))
+        if len(tables) != 1:
+            raise InputError(
+                f"Can't read {path}: it holds no QTI results, and is no zip of a single table."
+            )
+        source = tables[0]
+    elif (source := Source.read(path)).suffix in _XML:
+        return QtiResults(source.name, [source])
+    grid = read_grid(source, wanted, sheet)
+    read = reader_for(grid.titles) if wanted.is_export(grid.titles) else None
+    return read(rows_where(grid, {})) if read else grid
+
+
+def _with_ids(grid: Grid, wanted: Wanted, options: FileOptions) -> tuple[Grid, list[str]]:
+    """Add the columns of ids that a teacher's own table may lack."""
+    places, titles, notes = grid.locate(wanted.titles), list(grid.titles), []
+    if "prompt_id" not in places:
+        titles.append("prompt_id")
+        for _, cells in grid.rows:
+            cells.append(options.picture[THE_ONLY_ONE].stem)
+    if "response_id" not in places:
+        titles.append("response_id")
+        ids = IdMaker()
+        for _, cells in grid.rows:
+            cells.append(ids.make(*sorted(filter(None, map(str.strip, cells)))))
+        notes.append(
+            f"{grid.name} has no response_id, so each row gets one from its content. To use ids "
+            "of your own, add --column response_id=TITLE."
+        )
+    return Grid(grid.name, titles, grid.rows, grid.delimited), notes
+
+
+def _picture_questions(
+    name: str, export: Export, options: FileOptions
+) -> tuple[Grid, dict[str, Path], list[str]]:
+    if not (questions := export.questions()):
+        raise InputError(f"{name} looks like {export.kind}, but has no question.")
+    files = export_pictures(name, questions, options.picture, options.pictures)
+    notes = [f"Read {name} as {export.kind}."]
+    notes += [f"  {q} is about {files[q.prompt_id]}." for q in questions if q.prompt_id in files]
+    if skipped := [each for each in questions if each.prompt_id not in files]:
+        notes.append(f"  Not scored, for want of a picture: {name_questions(skipped)}.")
+    if title := options.columns.get("candidate_id", export.learner_title):
+        notes.append(f"  Learners are known by {title!r}.")
+    else:
+        notes.append("  Learners are anonymous. To name them, add --column candidate_id=TITLE.")
+    return export.responses(files), files, notes
+
+
+def _named_prompts(name: str, responses: list[Response], options: FileOptions) -> dict[str, Path]:
+    wordings = {each.prompt_id: each.question for each in responses}
+    questions = [Question(prompt_id, [wording]) for prompt_id, wording in wordings.items()]
+    return named_pictures(name, questions, options.picture)
+
+
+def _other_columns(grid: Grid, used: set[int]) -> dict[int, str]:
+    """Their titles by place. One with neither a title nor a value is no column."""
+    titles = distinct(grid.titles)
+    return {
+        place: titles[place]
+        for place, title in enumerate(grid.titles)
+        if place not in used and (title.strip() or "".join(grid.column(place)).strip())
+    }

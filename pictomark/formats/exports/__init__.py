@@ -1,0 +1,1 @@
+"""What other platforms export, turned into a table with one response in each row."""

@@ -1,0 +1,60 @@
+"""What a user can say about how their file should be read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from os.path import isfile
+from pathlib import Path
+from typing import Self
+
+from encoders.errors import InputError, name_a_few
+from pictomark.formats.questions import THE_ONLY_ONE
+from pictomark.formats.responses import FIELDS
+from pictomark.formats.titles import key
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    pictures: Path | None = None  # A folder of pictures that are named after their prompts.
+    picture: Mapping[str, Path] = field(default_factory=dict)  # By question, or THE_ONLY_ONE.
+    columns: Mapping[str, str] = field(default_factory=dict)  # The user's titles for our FIELDS.
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.pictures and not self.picture:
+            raise InputError("Name the picture with --picture FILE, or give --pictures DIR.")
+        if THE_ONLY_ONE in self.picture and (self.pictures or len(self.picture) > 1):
+            raise InputError(_ONE_PICTURE)
+        if unknown := self.columns.keys() - set(FIELDS):
+            raise InputError(
+                f"--column can't map {name_a_few(unknown)}. It takes FIELD=TITLE, as in "
+                f"text=Answer, for the fields {', '.join(FIELDS)}."
+            )
+
+    @classmethod
+    def parse(
+        cls,
+        pictures: Path | None,
+        picture: Sequence[str] | None = None,
+        column: Sequence[str] | None = None,
+        sheet: str | None = None,
+    ) -> Self:
+        """From the command line's options of the same names."""
+        files: dict[str, Path] = {}
+        for typed in picture or ():
+            name, _, file = (THE_ONLY_ONE, "", typed) if isfile(typed) else typed.rpartition("=")  # noqa: PTH113
+            # The shell leaves a ~ alone after "q1=".
+            path = Path.home() / file[2:] if file.startswith("~/") else Path(file)
+            if files.setdefault(name.strip(), path) != path:
+                raise InputError(f"--picture names {name!r} twice." if name else _ONE_PICTURE)
+        fields = {key(name): name for name in FIELDS}
+        titles = {}
+        for typed in column or ():
+            name, _, title = typed.partition("=")
+            titles[fields.get(key(name), name) if title.strip() else f"{name}="] = title
+        return cls(pictures, files, titles, sheet)
+
+
+_ONE_PICTURE = (
+    "--picture FILE is for a file with one picture. With more, say which question each is for, "
+    "as in --picture q2=park.jpg."
+)

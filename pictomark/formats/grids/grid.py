@@ -1,0 +1,79 @@
+"""A table's cells as text, and the search for its header."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from encoders.errors import InputError, name_a_few
+from pictomark.formats.titles import key
+
+MAX_LINES_ABOVE_HEADER = 100
+MAX_COLUMNS, MAX_CELLS = 2_000, 50_000_000
+
+Line = tuple[int, list[str]]  # Where a row starts in its file, and its cells.
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    titles: list[str]
+    rows: list[Line]  # None is empty, and each has a cell for every title.
+    delimited: bool = False  # Whether a stray quotation mark could have joined rows.
+
+    def locate(self, titles: Mapping[str, str]) -> dict[str, int]:
+        """The place of each name's title, for those that are present."""
+        keys = list(map(key, self.titles))
+        if doubled := [title for title in titles.values() if keys.count(key(title)) > 1]:
+            raise InputError(
+                f"{self.name} has more than one column named {name_a_few(doubled)}. Keep one."
+            )
+        return {name: keys.index(key(its)) for name, its in titles.items() if key(its) in keys}
+
+    def column(self, place: int) -> list[str]:
+        return [cells[place] for _, cells in self.rows]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a header should hold: the title of each column, by the name that the code gives it."""
+
+    required: Mapping[str, str]
+    optional: Mapping[str, str] = field(default_factory=dict)
+    is_export: Callable[[list[str]], object] = lambda titles: False
+    advice: str = ""
+
+    @property
+    def titles(self) -> dict[str, str]:
+        return {**self.optional, **self.required}
+
+    def lacking(self, titles: Iterable[str]) -> list[str]:
+        keys = set(map(key, titles))
+        return [title for title in self.required.values() if key(title) not in keys]
+
+    def fits(self, titles: list[str]) -> bool:
+        return not self.lacking(titles) or bool(self.is_export(titles))
+
+    def not_found(self, name: str, tried: Sequence[list[str]]) -> InputError:
+        """`tried` holds every reading of a row that might have been the header."""
+        filled = [[title for title in titles if title.strip()] for titles in tried]
+        if not any(filled):
+            return InputError(f"{name} is empty.")
+        closest = min(filter(None, filled), key=lambda row: (len(self.lacking(row)), len(row) < 2))
+        found = f" Its columns are {name_a_few(closest)}." if "".join(closest).isprintable() else ""
+        advice = self.advice or f"Its header row should name {', '.join(self.required.values())}."
+        return InputError(
+            f"{name} has no column named {name_a_few(self.lacking(closest))}.{found} {advice}"
+        )
+
+
+def is_data(cells: list[str], titles: list[str]) -> bool:
+    """Files that were joined together repeat their header."""
+    return cells != titles and bool("".join(cells).strip())
+
+
+def require_modest_size(name: str, width: int, height: int) -> None:
+    """Empty cells count: they cost a file nothing, and memory as much as any other."""
+    if width > MAX_COLUMNS or width * height > MAX_CELLS:
+        raise InputError(
+            f"{name} has over {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
+            "Delete the columns that you don't need, or split it into parts."
+        )

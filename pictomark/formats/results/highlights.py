@@ -1,0 +1,48 @@
+"""A learner's text as HTML, with its doubtful sentences and suspect words marked.
+
+A page that shows it needs the rules in highlights.css.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from markupsafe import Markup, escape
+
+from pictomark.formats.results.wording import describe_suspect
+from scoring.results import Record
+
+DOUBTFUL_BELOW = 0.5
+Span = tuple[int, int, str, str]  # Where it starts and ends, and its opening and closing tags.
+
+
+def highlighted(text: str, record: Record) -> Markup:
+    """All of the text is escaped. With its tags taken out, the HTML reads as the text again."""
+    words = [
+        (each["start"], each["end"], _tag("mark", "suspect", describe_suspect(each)), "</mark>")
+        for each in record["suspect_words"]
+    ]
+    sentences = [
+        (each["start"], each["end"], _tag("span", "doubtful", _alone(each)), "</span>")
+        for each in record["sentences"]
+        if each["relevance"] < DOUBTFUL_BELOW
+    ]
+    with_words = partial(_wrapped, words, lambda start, end: str(escape(text[start:end])))
+    return Markup(_wrapped(sentences, with_words, 0, len(text)))
+
+
+def _wrapped(spans: Iterable[Span], inner: Callable[[int, int], str], start: int, end: int) -> str:
+    """Spans are cut to fit, so tags nest properly whatever their offsets."""
+    parts = []
+    for first, last, opening, closing in sorted(spans):
+        if (first := max(first, start)) < (last := min(last, end)):
+            parts += [inner(start, first), opening, inner(first, last), closing]
+            start = last
+    return "".join(parts) + inner(start, end)
+
+
+def _alone(sentence: Record) -> str:
+    return f"Relevance {sentence['relevance']:.0%} when read alone"
+
+
+def _tag(name: str, kind: str, title: str) -> str:
+    return f'<{name} class="{kind}" title="{escape(title)}">'
