@@ -36,6 +36,11 @@ def test_one_picture_needs_only_a_column_of_text(tmp_path):
     assert again.entries == exam.entries[::-1]
 
 
+def test_one_picture_serves_a_prompt_in_any_letter_case(tmp_path):
+    path = write_csv(tmp_path / "a.csv", [(1, "Pet", "A cat."), (2, "pet", "A cat.")])
+    assert list(read(path).pictures) == list(read(path, f"PET={CAT}").pictures) == ["Pet", "pet"]
+
+
 def test_every_prompt_of_a_table_needs_a_picture(tmp_path):
     path = write_csv(tmp_path / "a.csv", [(1, "pet", "A cat."), (2, "coffee", "A cup.")])
     assert read(path, f"pet={CAT}", pictures=PICTURES).pictures["coffee"].name == str(COFFEE)

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from encoders.errors import InputError
 from pictomark.formats.file_options import FileOptions
 from pictomark.formats.labelled import Columns, read_labelled_exam
+from pictomark.sampling import write_sample
+from scoring.settings import ScoringSettings
 from tests.file_support import EXPORTS, csv_rows, read, texts, write_xlsx, write_zip
 from tests.support import CAT, COFFEE, write_csv
 
@@ -71,6 +73,19 @@ def test_ids_survive_a_download_with_more_rows_in_another_order(tmp_path, platfo
     later = read(EXPORTS / f"{platform}.csv", question).entries
     assert read(earlier, question).entries == [later[at] for at in order[:count]]
     assert len({entry.response.response_id for entry in later}) == 4
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_a_row_of_totals_is_no_attempt(platform, tmp_path):
+    header, rows = sample(platform)
+    path = write_csv(tmp_path / "a.csv", [*rows, ["Total", *[""] * (len(header) - 2), 7]], header)
+    assert texts(read(path)) == TEXTS
+
+
+def test_a_learner_who_never_started_is_kept_as_blank(tmp_path):
+    header, rows = sample("moodle")
+    absent = ["Learner", "D", "d@example.org", *"-" * 9]
+    assert texts(read(write_csv(tmp_path / "a.csv", [*rows, absent], header))) == [*TEXTS, ""]
 
 
 def test_rows_that_are_alike_in_everything_are_all_kept(tmp_path):
@@ -162,6 +177,15 @@ def test_an_export_can_be_labelled_if_a_row_has_one_picture_question(tmp_path):
         read_labelled_exam(path, Columns("on_topic"), FileOptions(picture={"1": CAT, "2": CAT}))
     with pytest.raises(InputError, match=r"no column named 'fits'.*'Last name'"):
         read_labelled_exam(path, Columns("fits"), FileOptions(picture={"2": CAT}))
+
+
+def test_an_export_is_sampled_and_its_sample_read_with_the_same_options(home, tmp_path):
+    exam, out = read(EXPORTS / "canvas.csv", f"describe={CAT}"), tmp_path / "to-label.csv"
+    settings = ScoringSettings(home=home, second_reader=False)
+    assert write_sample(settings, exam, out, 4, 0, [], 0) == (4, 0)
+    assert "candidate_id" not in csv_rows(out)[0]
+    again = read(out, f"describe={CAT}")
+    assert {each.response for each in again.entries} == {each.response for each in exam.entries}
 
 
 def test_qti_gives_each_written_attempt_without_its_markup():

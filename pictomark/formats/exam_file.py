@@ -13,7 +13,7 @@ from pictomark.formats.exports.qti import QtiResults
 from pictomark.formats.file_options import FileOptions
 from pictomark.formats.grids.grid import Grid, Wanted
 from pictomark.formats.made_ids import IdMaker
-from pictomark.formats.picture_folder import with_the_rest
+from pictomark.formats.picture_folder import folded, with_the_rest
 from pictomark.formats.questions import (
     THE_ONLY_ONE,
     Question,
@@ -149,9 +149,12 @@ def _picture_questions(
 
 
 def _named_prompts(name: str, responses: list[Response], options: FileOptions) -> dict[str, Path]:
+    """As with a folder's pictures, prompts that differ only in letter case are one."""
     wordings = {each.prompt_id: each.question for each in responses}
-    questions = [Question(prompt_id, [wording]) for prompt_id, wording in wordings.items()]
-    return named_pictures(name, questions, options.picture)
+    spellings = {folded(prompt_id): prompt_id for prompt_id in wordings}
+    questions = [Question(prompt_id, [wordings[prompt_id]]) for prompt_id in spellings.values()]
+    files = named_pictures(name, questions, options.picture)
+    return {each: file for each in wordings if (file := files.get(spellings[folded(each)]))}
 
 
 def _other_columns(grid: Grid, used: set[int]) -> dict[int, str]:

@@ -87,12 +87,12 @@ def only_picture(prompt_id: str, matches: Sequence[Path]) -> Path:
 def _pictures_there(folder: Path, prompt_ids: Collection[str]) -> dict[str, Path]:
     by_name: defaultdict[str, list[Path]] = defaultdict(list)
     for path in picture_files(folder):
-        by_name[_folded(path.stem)].append(path)
-        by_name[_folded(path.name)].append(path)
+        by_name[folded(path.stem)].append(path)
+        by_name[folded(path.name)].append(path)
 
     chosen = {}
     for prompt_id in prompt_ids:
-        alike = by_name[_folded(prompt_id)]
+        alike = by_name[folded(prompt_id)]
         if matches := [path for path in alike if path.stem == prompt_id] or alike:
             chosen[prompt_id] = only_picture(prompt_id, matches)
     return chosen
@@ -116,6 +116,6 @@ def _find_pictures(
     return chosen
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     # macOS stores a file name's accents apart from their letters.
     return unicodedata.normalize("NFC", name).casefold()

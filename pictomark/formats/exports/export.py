@@ -64,6 +64,8 @@ class AttemptTable:
         ids = IdMaker()
         rows: list[Line] = []
         for line, cells in self.grid.rows:
+            if self._is_summary(cells):
+                continue
             learner = ", ".join(filter(None, (cells[place].strip() for place in self.learner)))
             others = [cells[place] for place in kept]
             for each in chosen:
@@ -78,6 +80,14 @@ class AttemptTable:
         return Grid(
             self.grid.name, ["" if at in untitled else t for at, t in enumerate(named)], rows
         )
+
+    def _is_summary(self, cells: list[str]) -> bool:
+        """As Moodle's "Overall average": a label and numbers, with no time, learner or answer."""
+        if any(map(str.isdigit, cells[self.attempt])):
+            return False
+        # The label stands in the first column, which may be the learners' names.
+        worded = [*filter(None, self.learner), *(each.place for each in self.asked)]
+        return not any(letter.isalpha() for place in worded for letter in cells[place])
 
     def _wording(self, asked: Asked, cells: list[str]) -> str:
         place = asked.wording_place

@@ -33,9 +33,6 @@ def read_moodle(grid: Grid) -> AttemptTable:
     details = _grade_place(grid.titles) or next(
         at for at, each in enumerate(keys) if each in ("question1", "response1")
     )
-    # Averages come last, in rows that have a label for a last name and no other detail.
-    attempts = [row for row in grid.rows if not _is_average(row[1], details)]
-    grid = Grid(grid.name, grid.titles, attempts)
     wordings, answers = _wordings_and_answers(grid, details)
     asked = [Asked(f"q{number}", at, "", wordings.get(number)) for number, at in answers.items()]
     started = next(
@@ -48,11 +45,6 @@ def read_moodle(grid: Grid) -> AttemptTable:
 
 def _grade_place(titles: list[str]) -> int | None:
     return next((at for at, t in enumerate(titles) if at > 1 and _GRADE.fullmatch(t.strip())), None)
-
-
-def _is_average(cells: list[str], details: int) -> bool:
-    others = "".join(cells[1:details]) + "".join(filter(str.isalpha, "".join(cells[details:])))
-    return details > _STARTED_BEFORE_GRADE and bool(cells[0].strip()) and not others.strip()
 
 
 def _wordings_and_answers(grid: Grid, start: int) -> tuple[Family, Family]:
@@ -85,7 +77,7 @@ def _learner(grid: Grid, keys: list[str]) -> list[int]:
     addresses = (at for at in range(2, len(keys)) if any(map(_ADDRESS.fullmatch, grid.column(at))))
     titled = (
         at
-        for title in ("username", "idnumber")
+        for title in ("emailaddress", "username", "idnumber")
         for at, each in enumerate(keys)
         if each == title and any(grid.column(at))
     )
