@@ -24,6 +24,8 @@ $(INSTALLED): setup.cfg pyproject.toml
 
 # Installs them only where that needs no password. Without them, their tests skip, or in CI fail.
 servers:
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || \
+	  $(call apt_install,chromium)
 	@command -v redis-server >/dev/null || $(call apt_install,redis-server)
 	@command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || \
 	  $(call apt_install,postgresql)

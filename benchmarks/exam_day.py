@@ -18,7 +18,7 @@ from pictomark.demo import PICTURES
 from scoring.results import Response
 from scoring.settings import ScoringSettings
 from workers.exams import Exam
-from workers.settings import QueueSettings
+from workers.settings import DEFAULT_ORGANISATION, QueueSettings
 from workers.store.database import Database
 from workers.store.tables import leases, workers
 
@@ -102,7 +102,7 @@ class Deployment:
         return eventually(holder)
 
     def wait_until_scored(self) -> Exam:
-        exam = Exam.named(self.database, EXAM)
+        exam = Exam.named(self.database, DEFAULT_ORGANISATION, EXAM)
         eventually(lambda: not exam.waiting(), 3_600)
         return exam
 

@@ -19,15 +19,14 @@ from scoring.results import Response
 from workers.activation import activate
 from workers.batches import BatchScorer
 from workers.entries import Entry
-from workers.exams import Exam
 from workers.jobs import Claim, JobQueue, Scored
 from workers.library import Library
-from workers.outcomes import page_of_outcomes
+from workers.outcomes import page_of_progress
 from workers.rescoring.runs import start_run
 from workers.settings import QueueSettings
 from workers.shift import Shift
 from workers.store.database import Database
-from workers.submission import store_submission
+from workers.submission import add_responses, store_submission
 
 SMALL, AT_ONCE, PAGE, TRIALS = 10_000, 10_000, 100, 15
 
@@ -43,13 +42,13 @@ class Store:
         self._answers = exam_day.made_up_answers()
         self._known: dict[tuple[str, str], Scored | str] = {}
         pictures = {path.stem: Picture.read(path) for path in PICTURES.iterdir()}
-        self.exam: Exam = store_submission(self._library, "x", [], pictures).exam
+        self.exam = store_submission(self._library, settings.organisation, "x", [], pictures).exam
 
     def submit(self, count: int) -> None:
         numbers, answers = range(self.size, self.size + count), self._answers
         chosen = ((f"r{number}", answers[number % len(answers)]) for number in numbers)
         entries = [Entry(Response(name, each.prompt_id, each.text)) for name, each in chosen]
-        self.size += store_submission(self._library, "x", entries, {}).new
+        self.size += add_responses(self.exam, entries).new
 
     def fill(self, size: int) -> None:
         while self.size < size:
@@ -74,7 +73,7 @@ class Store:
 
     def page_seconds(self) -> float:
         starts = range(0, self.size - PAGE, self.size // (3 * TRIALS))
-        return median(_seconds(partial(page_of_outcomes, self.exam, at, PAGE)) for at in starts)
+        return median(_seconds(partial(page_of_progress, self.exam, at, PAGE)) for at in starts)
 
     def regrade(self) -> None:
         changed = self._library.calibration(self.exam.current_calibration()).model_dump()

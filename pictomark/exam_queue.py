@@ -34,7 +34,9 @@ def submit_entries(
     *,
     revise: bool = False,
 ) -> Exam:
-    receipt = store_submission(Library(database, settings), exam, entries, pictures, revise=revise)
+    receipt = store_submission(
+        Library(database, settings), settings.organisation, exam, entries, pictures, revise=revise
+    )
     revised = f"{receipt.revised:,} revised, " if revise else ""
     stderr.print(
         f"Stored for the exam {exam!r}: {receipt.new:,} new, {revised}"
@@ -80,7 +82,7 @@ def see_through(run: Run, settings: QueueSettings, on_stall: Callable[[], None])
         with Heartbeat(shift, None).beating():
             _follow(run.exam, lane, on_stall, help_out)
         conclude_finished_runs(database)
-    return Run.numbered(database, lane)
+    return Run.numbered(database, run.exam.organisation, lane)
 
 
 def _follow(

@@ -14,7 +14,7 @@ from pictomark.demo import PICTURES
 from scoring.settings import ScoringSettings
 from tests.support import SUBJECTS, unavailable, write_csv
 
-pytest_plugins = ["tests.services"]
+pytest_plugins = ["tests.browser", "tests.services"]
 
 hypothesis_settings.register_profile(
     "seeded",

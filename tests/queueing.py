@@ -54,10 +54,10 @@ class Desk:
 
     @property
     def exam(self):
-        return Exam.named(self.database, "x")
+        return Exam.named(self.database, "default", "x")
 
     def submit(self, entries, exam="x", pictures=PICTURES, **options):
-        return store_submission(self.library, exam, entries, pictures, **options)
+        return store_submission(self.library, "default", exam, entries, pictures, **options)
 
     def score(self, entries, exam="x", **options):
         receipt = self.submit(entries, exam, **options)
@@ -69,7 +69,7 @@ class Desk:
         return self.queue().finish(claim, self.shift.batches.score(calibration, claim.jobs), 0)
 
     def records(self, exam="x"):
-        found = outcomes(Exam.named(self.database, exam))
+        found = outcomes(Exam.named(self.database, "default", exam))
         return {record["response_id"]: record for _, record in found}
 
     def decisions(self, exam="x"):
@@ -89,4 +89,4 @@ class Desk:
         run = start_run(self.exam, max_changed, night)
         self.shift.work()
         conclude_finished_runs(self.database)
-        return run and Run.numbered(self.database, run.row.id)
+        return run and Run.numbered(self.database, "default", run.row.id)

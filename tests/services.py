@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.servers import PICTOMARK, Postgres, Redis, Service, free_port, postgres_programs
 from tests.queueing import Desk
+from tests.serving import Site
 from tests.support import unavailable
 from workers.library import Library
 from workers.settings import QueueSettings
@@ -103,3 +104,16 @@ def redis(monkeypatch, tmp_path):
     monkeypatch.setenv("PICTOMARK_BROKER_URL", server.url)
     yield server
     server.kill()
+
+
+@pytest.fixture
+def site(desk):
+    """The real server in this process. The test does the scoring, with `site.desk`."""
+    with Site.running(desk) as running:
+        yield running
+
+
+@pytest.fixture
+def embedded_site(embedded_desk):
+    with Site.running(embedded_desk) as running:
+        yield running

@@ -18,7 +18,7 @@ from workers.settings import QueueSettings
 from workers.store.backup import back_up, restore
 from workers.store.database import REVISION, Database
 from workers.store.migrations import known_revisions
-from workers.store.tables import metadata
+from workers.store.schema import metadata
 
 
 def test_the_migrations_build_the_declared_tables(backend, database):

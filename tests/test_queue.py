@@ -19,7 +19,6 @@ from workers import jobs, leases
 from workers.activation import activate
 from workers.batches import BrokenWorkerError
 from workers.erasure import belonging_to, erase_responses
-from workers.exams import Exam
 from workers.outcomes import outcomes
 from workers.rescoring.runs import start_run
 from workers.shift import Shift
@@ -230,7 +229,7 @@ def test_workers_revisions_runs_and_erasures_at_once_leave_one_right_result_each
             each.result()
     desk.rescore()
     desk.rescore()
-    stored = list(outcomes(Exam.named(desk.database, "x")))
+    stored = list(outcomes(desk.exam))
     fresh = desk.scorer.recalibrated(desk.library.calibration(desk.exam.current_calibration()))
     expected = fresh.score_responses([each.entry.response for each in stored], PICTURES)
     assert [each.record.pop("revision", 1) for each in stored].count(7) == 30

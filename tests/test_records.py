@@ -12,7 +12,7 @@ from workers.erasure import belonging_to, count_by_exam, erase_exam, erase_respo
 from workers.exams import Exam
 from workers.history import history
 from workers.overrides import override
-from workers.store.tables import metadata
+from workers.store.schema import metadata
 
 WHY = {"examiner": "Examiner A", "reason": "I read it twice."}
 SECRET = "A zyxwvut cat."
@@ -80,7 +80,9 @@ def test_erasing_a_candidate_leaves_no_trace_and_touches_nobody_else(desk):
     claim = desk.queue().claim(10)
 
     which = belonging_to(candidate="c1", response_id=None)
-    assert erase_responses(desk.database, count_by_exam(desk.database, None, which), which) == 3
+    assert (
+        erase_responses(desk.database, count_by_exam(Exam.where(desk.database), which), which) == 3
+    )
     assert desk.finish(claim) == 0
     assert rows_by_table(desk.database) | {"tallies": 0} == before | {"tallies": 0}
     assert list(desk.records()) == list(desk.records("resit")) == ["kept"]
@@ -98,8 +100,8 @@ def test_erasing_an_exam_takes_what_only_it_used(desk):
     assert erase_exam(desk.exam) == 3
     assert rows_by_table(desk.database) | {"tallies": 0} == before | {"tallies": 0}
     with pytest.raises(NotFoundError, match="Its exams are 'other'"):
-        Exam.named(desk.database, "x")
-    erase_exam(Exam.named(desk.database, "other"))
+        Exam.named(desk.database, "default", "x")
+    erase_exam(Exam.named(desk.database, "default", "other"))
     assert rows_by_table(desk.database).keys() == {"tallies"}
     assert desk.score([entry("r")]).new == len(desk.records()) == 1
 

@@ -20,9 +20,10 @@ from scoring.scorer import KEPT_WORD_PROBABILITY, Scorer
 from scoring.verdicts import Verdicts
 from tests.queueing import DOUBTFUL, ON_TOPIC, PICTURES, TEXTS, entry, one_of_each
 from tests.support import COFFEE, nearly, pictomark, records
-from workers.activation import activate, pictures_in_force
+from workers.activation import activate
 from workers.history import history
 from workers.overrides import override
+from workers.prompts import PromptPictures
 from workers.rescoring.approval import approve, reject, roll_back
 from workers.rescoring.nights import last_night, night_due, start_night
 from workers.rescoring.preview import preview
@@ -90,7 +91,7 @@ def test_a_new_picture_makes_only_its_prompt_stale_and_a_rollback_restores_it(sc
     [report] = run.report.prompts
     assert (report.prompt_id, report.moves) == ("cup", {"on_topic to off_topic": 1})
     roll_back(run, "me")
-    assert pictures_in_force(scored.exam)["cup"] == PICTURES["cup"].digest
+    assert PromptPictures(scored.exam)["cup"] == PICTURES["cup"]
     assert scored.decisions()["cup"] == "on_topic"
 
 

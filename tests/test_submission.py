@@ -82,7 +82,9 @@ def test_simultaneous_first_submissions_and_claims_double_nothing(postgres, tmp_
 
         def submit_and_claim(_, chosen=chosen):
             with Database(chosen) as database:
-                receipt = store_submission(Library(database, chosen), "x", answers(200), PICTURES)
+                receipt = store_submission(
+                    Library(database, chosen), "default", "x", answers(200), PICTURES
+                )
                 return receipt.new, JobQueue(database, chosen, "w").claim(50).jobs
 
         with ThreadPoolExecutor(4) as pool:

@@ -3,7 +3,7 @@
 import json
 import os
 import signal
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import joblib
 import pytest
@@ -80,9 +80,12 @@ def test_serve_needs_no_settings(start_service, monkeypatch, home):
     submit(RESPONSES, "--wait")
     assert [record["response_id"] for record in results()] == [f"r{n}" for n in range(1, 10)]
 
-    with urlopen(f"http://127.0.0.1:{port}/health") as health:
-        assert json.load(health) == {"status": "ok", "workers": 1}
-    with urlopen(f"http://127.0.0.1:{port}/metrics") as page:
+    with urlopen(f"http://127.0.0.1:{port}/ready?workers=true") as ready:
+        assert json.load(ready) == {"status": "ok"}
+    key = {
+        "Authorization": f"Bearer {pictomark('keys', 'create', 'p', '--metrics').stdout.strip()}"
+    }
+    with urlopen(Request(f"http://127.0.0.1:{port}/metrics", headers=key)) as page:
         families = {
             each.name: each for each in text_string_to_metric_families(page.read().decode())
         }

@@ -38,13 +38,6 @@ def activate(
     return changed
 
 
-def pictures_in_force(exam: Exam) -> dict[str, str]:
-    """Each prompt's digest."""
-    of_exam = select(prompts.c.name, prompts.c.picture).where(prompts.c.exam_id == exam.id)
-    with exam.database.reading() as connection:
-        return {row.name: row.picture for row in connection.execute(of_exam.order_by(prompts.c.id))}
-
-
 def put_in_force(
     connection: Connection, exam_id: int, prompt_id: int | None, version: str, author: str
 ) -> None:

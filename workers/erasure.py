@@ -1,6 +1,6 @@
 """Erasing for good: the one exception to a history that only grows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
@@ -20,15 +20,15 @@ def belonging_to(*, candidate: str | None, response_id: str | None) -> ColumnEle
     return responses.c.name == response_id
 
 
-def count_by_exam(
-    database: Database, only: Exam | None, which: ColumnElement[bool]
-) -> dict[Exam, int]:
-    counts = select(exams.c.id, exams.c.name, func.count()).join(responses).where(which)
-    if only:
-        counts = counts.where(exams.c.id == only.id)
-    with database.reading() as connection:
-        rows = connection.execute(counts.group_by(exams.c.id, exams.c.name).order_by(exams.c.id))
-        return {Exam(database, id_, name): count for id_, name, count in rows}
+def count_by_exam(within: Sequence[Exam], which: ColumnElement[bool]) -> dict[Exam, int]:
+    """Those of the exams that have any such response."""
+    counts = {}
+    for exam in within:
+        with exam.database.reading() as connection:
+            counts[exam] = connection.scalar(
+                select(func.count()).where(responses.c.exam_id == exam.id, which)
+            )
+    return {exam: count for exam, count in counts.items() if count}
 
 
 def erase_responses(database: Database, within: Iterable[Exam], which: ColumnElement[bool]) -> int:

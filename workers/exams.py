@@ -1,6 +1,6 @@
 """A stored exam: finding it, taking turns at it, and its progress."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from encoders.errors import NotFoundError, ServiceError, name_a_few
 from workers.entries import require_name
 from workers.store.database import Database
-from workers.store.dialects import AnyRow
+from workers.store.dialects import AnyRow, among
 from workers.store.tables import LIVE, UNCAPPED, exams, jobs, responses
 
 
@@ -35,28 +35,34 @@ def take_turn(connection: Connection, exam_id: int, turn: Turn) -> str | None:
 class Exam:
     database: Database
     id: int
+    organisation: str
     name: str
 
     @classmethod
-    def find(cls, database: Database, name: str) -> Self | None:
+    def find(cls, database: Database, organisation: str, name: str) -> Self | None:
         require_name("exam's name", name)
-        with database.reading() as connection:
-            id_ = connection.scalar(select(exams.c.id).where(exams.c.name == name))
-        return None if id_ is None else cls(database, id_, name)
+        found = cls.where(database, exams.c.organisation == organisation, exams.c.name == name)
+        return found[0] if found else None
 
     @classmethod
-    def named(cls, database: Database, name: str) -> Self:
-        if exam := cls.find(database, name):
+    def named(cls, database: Database, organisation: str, name: str) -> Self:
+        if exam := cls.find(database, organisation, name):
             return exam
-        others = [exam.name for exam in reversed(cls.all(database))]
+        others = [exam.name for exam in reversed(cls.of(database, organisation))]
         hint = f"Its exams are {name_a_few(others)}." if others else "It has no exams yet."
-        raise NotFoundError(f"The database {database} has no exam named {name!r}. {hint}")
+        raise NotFoundError(f"The organisation {organisation!r} has no exam named {name!r}. {hint}")
 
     @classmethod
-    def all(cls, database: Database) -> list[Self]:
+    def of(cls, database: Database, organisation: str) -> list[Self]:
+        return cls.where(database, exams.c.organisation == organisation)
+
+    @classmethod
+    def where(cls, database: Database, *conditions: ColumnElement[bool]) -> list[Self]:
+        """The oldest first."""
+        found = select(exams).where(*conditions).order_by(exams.c.id)
         with database.reading() as connection:
-            rows = connection.execute(select(exams.c.id, exams.c.name).order_by(exams.c.id))
-            return [cls(database, *row) for row in rows]
+            rows = connection.execute(found)
+            return [cls(database, row.id, row.organisation, row.name) for row in rows]
 
     @contextmanager
     def turn(self, turn: Turn) -> Iterator[Connection]:
@@ -80,10 +86,21 @@ class Exam:
             return found
         raise NotFoundError(f"The exam {self.name!r} has no response {name!r}.")
 
+    def named_among(self, connection: Connection, names: Collection[str]) -> ColumnElement[bool]:
+        """Picks out its responses with these ids."""
+        return (responses.c.exam_id == self.id) & among(connection, responses.c.name, names)
+
     def waiting(self, lane: int = LIVE) -> int:
         count = select(func.count()).where(self._jobs(lane), jobs.c.failure.is_(None))
         with self.database.reading() as connection:
             return connection.scalar(count) or 0
+
+    def any_waiting(self, names: Collection[str]) -> bool:
+        unscored = select(jobs.c.response_id).join(responses).where(self._jobs(LIVE), ~_FAILED)
+        with self.database.reading() as connection:
+            return bool(
+                connection.scalar(unscored.where(self.named_among(connection, names)).limit(1))
+            )
 
     def require_no_failures(self) -> None:
         failed = select(responses.c.name, jobs.c.failure).select_from(jobs.join(responses))

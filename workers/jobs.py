@@ -18,6 +18,7 @@ from sqlalchemy import (
 )
 
 from scoring.results import Response
+from workers.delivery.outbox import Event, announce
 from workers.exams import Turn, take_turn
 from workers.outcomes import STANDING
 from workers.settings import QueueSettings
@@ -187,7 +188,12 @@ def _store(connection: Connection, claim: Claim, done: Iterable[tuple[Job, Score
     names = ("response_id", "revision", "picture", "replaces", "run_id", "calibration", "scored_at")
     insert_many(connection, results, (*names, *Scored._fields), rows)
     if claim.lane == LIVE:
-        stored = among(connection, results.c.response_id, [row[0] for row in rows])
+        ids = [row[0] for row in rows]
+        stored = among(connection, results.c.response_id, ids)
         newest = select(results.c.response_id, func.max(results.c.id)).where(stored)
         newest = newest.group_by(results.c.response_id)
         connection.execute(insert(standings).from_select(["response_id", "result_id"], newest))
+        scored = select(standings.c.response_id).where(
+            among(connection, standings.c.response_id, ids)
+        )
+        announce(connection, claim.exam_id, Event.SCORED, scored)

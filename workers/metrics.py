@@ -38,6 +38,8 @@ class _StatusCollector(Collector):
                 status.rescoring_backlog,
             ),
             ("failed_responses", "Responses that are set aside now.", status.failed),
+            ("deliveries_pending", "Results yet to reach a platform.", status.deliveries_pending),
+            ("deliveries_failed", "Those that have been given up.", status.deliveries_failed),
             ("workers", "Living worker processes.", len(status.workers)),
             ("workers_with_problems", "Those that can't score some exam.", troubled),
             ("runs_awaiting_approval", "Runs that wait for a person.", held),

@@ -1,8 +1,10 @@
 """Reading what counts for each response: its current result, under any override."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cache
+from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -10,7 +12,7 @@ from scoring.results import Record, Response
 from workers.entries import NO_COLUMNS, Entry, Outcome
 from workers.exams import Exam
 from workers.store.dialects import AnyRow, AnySelect
-from workers.store.tables import overrides, responses, results, standings
+from workers.store.tables import jobs, overrides, responses, results, standings
 
 PAGE_SIZE = 5_000
 
@@ -27,11 +29,29 @@ OVERRIDING = overrides.c.id == standings.c.override_id
 
 def outcomes(exam: Exam) -> Iterator[Outcome]:
     """Of the responses that have a result, in the order of submission."""
-    return (outcome(row) for page in pages(exam, _current()) for row in page if row.record)
+    return (outcome(row) for page in pages(exam, current_outcomes()) for row in page if row.record)
 
 
-def page_of_outcomes(exam: Exam, after: int, size: int) -> list[Outcome]:
-    return [outcome(row) for row in _page(exam, _current(), after, size) if row.record]
+class Progress(NamedTuple):
+    """How far one response has come. It has an outcome, or a failure, or else it waits."""
+
+    row: int
+    response_id: str
+    outcome: Outcome | None
+    failure: str | None
+
+
+def page_of_progress(exam: Exam, after: int, size: int) -> list[Progress]:
+    """The responses submitted after the one in that row."""
+    return list(map(_progress, _page(exam, _with_failures(), after, size)))
+
+
+def progress_of(exam: Exam, names: Sequence[str]) -> list[Progress]:
+    """In the order given, less any that the exam lacks."""
+    with exam.database.reading() as connection:
+        rows = connection.execute(_with_failures().where(exam.named_among(connection, names)))
+        found = {each.response_id: each for each in map(_progress, rows)}
+    return [found[name] for name in names if name in found]
 
 
 def pages(exam: Exam, query: AnySelect, size: int = PAGE_SIZE) -> Iterator[list[AnyRow]]:
@@ -65,9 +85,25 @@ def as_typed(mark: float | None) -> int | float | None:
     return int(mark) if mark is not None and mark.is_integer() else mark
 
 
-def _current() -> AnySelect:
+@cache
+def current_outcomes() -> AnySelect:
     joined = responses.outerjoin(standings).outerjoin(results, STANDING.onclause)
     return select(*OUTCOME_COLUMNS).select_from(joined.outerjoin(overrides, OVERRIDING))
+
+
+@cache
+def _with_failures() -> AnySelect:
+    return (
+        current_outcomes()
+        .add_columns(responses.c.name, jobs.c.failure)
+        .outerjoin(jobs, jobs.c.response_id == responses.c.id)
+    )
+
+
+def _progress(row: AnyRow) -> Progress:
+    if row.record:  # A run that failed on it leaves it its result.
+        return Progress(row.id, row.name, outcome(row), None)
+    return Progress(row.id, row.name, None, row.failure)
 
 
 def _page(exam: Exam, query: AnySelect, after: int, size: int) -> list[AnyRow]:

@@ -8,6 +8,7 @@ from calibration.calibration import Calibration
 from calibration.decisions import Decision
 from encoders.errors import ConflictError, InputError
 from scoring.verdicts import Grounds, Verdicts
+from workers.delivery.outbox import Event, announce
 from workers.entries import require_name
 from workers.exams import Exam, Turn
 from workers.library import Library
@@ -54,6 +55,9 @@ def override(
         new = insert(overrides).values(**row, examiner=examiner, reason=reason)
         made = connection.execute(new.returning(overrides.c.id)).scalar_one()
         connection.execute(update(standings).where(its_own).values(override_id=decision and made))
+        announce(
+            connection, exam.id, Event.OVERRIDDEN, select(standings.c.response_id).where(its_own)
+        )
 
 
 def _require_on_scale(mark: float, calibration: Calibration) -> None:

@@ -11,8 +11,11 @@ from pydantic import Field, field_validator
 from encoders.errors import ServiceError
 from scoring.settings import ScoringSettings
 
+DEFAULT_ORGANISATION = "default"
+
 
 class QueueSettings(ScoringSettings):
+    organisation: str = Field(default=DEFAULT_ORGANISATION, pattern=r"^\w[\w .-]{0,99}$")
     database_url: str | None = Field(default=None, repr=False)
     broker_url: str | None = Field(default=None, repr=False)
     batch_size: int = Field(default=2_048, ge=1, le=20_000)
@@ -23,6 +26,8 @@ class QueueSettings(ScoringSettings):
     nightly_at: time = time(2)
     time_zone: ZoneInfo = ZoneInfo("UTC")
     max_changed: float = Field(default=0.02, ge=0, le=1)
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^\s/?#]+/?$")
+    requests_per_second: int = Field(default=500, ge=1)
     log_format: Literal["json", "text"] | None = None
 
     @field_validator("nightly_at", mode="before")

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import case, func, select
 
+from workers.delivery.outbox import Stage, count_unsent
 from workers.rescoring.nights import last_night
 from workers.rescoring.runs import Run
 from workers.rescoring.states import OPEN
+from workers.settings import DEFAULT_ORGANISATION
 from workers.store.database import Database
 from workers.store.dialects import clock
 from workers.store.tables import LIVE, exams, jobs, leases, responses, runs, tallies, workers
@@ -46,6 +48,8 @@ class Status:
     rescoring_backlog: int
     failed: int
     failures: list[Failure]  # The first few.
+    deliveries_pending: int
+    deliveries_failed: int
     workers: list[WorkerStatus]
     open_runs: list[OpenRun]
     last_night: str | None
@@ -64,15 +68,25 @@ def living_workers(database: Database) -> list[WorkerStatus]:
 
 def read_status(database: Database) -> Status:
     failed, of_exam = jobs.c.failure.is_not(None), exams.c.id == jobs.c.exam_id
-    waiting = select(exams.c.name, func.count(), func.min(jobs.c.queued_at)).join(jobs, of_exam)
-    waiting = waiting.where(~failed, jobs.c.lane == LIVE).group_by(exams.c.name)
-    reasons = select(exams.c.name, responses.c.name, jobs.c.failure).where(failed)
+    # Two organisations may use one name.
+    exam = case(
+        (exams.c.organisation == DEFAULT_ORGANISATION, ""), else_=exams.c.organisation + "/"
+    )
+    exam_name = (exam + exams.c.name).label("exam")
+    waiting = select(exam_name, func.count(), func.min(jobs.c.queued_at)).select_from(
+        exams.join(jobs, of_exam)
+    )
+    waiting = waiting.where(~failed, jobs.c.lane == LIVE).group_by(
+        exams.c.organisation, exams.c.name
+    )
+    reasons = select(exam_name, responses.c.name, jobs.c.failure).where(failed)
     reasons = reasons.select_from(jobs.join(responses).join(exams)).order_by(jobs.c.response_id)
     counts = select(func.count().filter(~failed, jobs.c.lane != LIVE), func.count().filter(failed))
     with database.reading() as connection:
         live, now = connection.execute(waiting).all(), clock(connection)
         rescoring, failures = connection.execute(counts.select_from(jobs)).one()
         listed = [Failure(*row) for row in connection.execute(reasons.limit(FAILURES_LISTED))]
+        outbox = count_unsent(connection)
         totals = {row.name: row.total for row in connection.execute(select(tallies))}
     return Status(
         backlog=sum(count for _, count, _ in live),
@@ -81,6 +95,8 @@ def read_status(database: Database) -> Status:
         rescoring_backlog=rescoring,
         failed=failures,
         failures=listed,
+        deliveries_pending=outbox.get(Stage.PENDING, 0),
+        deliveries_failed=outbox.get(Stage.FAILED, 0),
         workers=living_workers(database),
         open_runs=[
             OpenRun(run.row.id, run.exam.name, run.row.state)

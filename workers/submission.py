@@ -19,12 +19,14 @@ from sqlalchemy import (
 from encoders.errors import ConflictError, InputError, name_a_few
 from encoders.pictures import Picture
 from workers.activation import put_in_force
+from workers.delivery.outbox import Route, set_route
 from workers.entries import Entry, require_name
 from workers.exams import Exam, Turn, take_turn
 from workers.jobs import enqueue
-from workers.library import Library, store_picture
-from workers.store.dialects import among, clock, insert_many, upsert
-from workers.store.tables import LIVE, earlier_revisions, exams, jobs, prompts, responses, standings
+from workers.library import Library
+from workers.prompts import prompt_rows, register_pictures
+from workers.store.dialects import AnyRow, among, clock, insert_many, upsert
+from workers.store.tables import LIVE, earlier_revisions, exams, jobs, responses, standings
 
 ROWS_PER_STATEMENT = 10_000
 SUBMISSION = "submission"  # The author of what a submission puts in force.
@@ -40,33 +42,51 @@ class Receipt(NamedTuple):
 
 def store_submission(
     library: Library,
+    organisation: str,
     exam_name: str,
     entries: Sequence[Entry],
     pictures: Mapping[str, Picture],
     *,
     revise: bool = False,
 ) -> Receipt:
-    """A new exam starts with the model and calibration that the library's settings name."""
-    _require_names(entries, pictures)
-    for picture in pictures.values():
+    """With any new prompts and, if it is new, the exam.
+
+    A new exam starts with the model and calibration that the library's settings name.
+    """
+    _require_names(entries)
+    for name, picture in pictures.items():
+        require_name("prompt_id", name)
         picture.require_readable()  # The sender can mend a damaged picture; a worker can't.
-    database, settings, calibration = library.database, library.settings, None
-    if not (exam := Exam.find(database, exam_name)):
+    database, settings, calibration = library.database, library.settings, ""
+    if not (exam := Exam.find(database, organisation, exam_name)):
         calibration = library.store(library.read(settings.calibration, settings.model))
     with database.transaction() as connection:
-        exam_id = exam.id if exam else _create_exam(connection, exam_name, str(calibration))
+        exam_id = (
+            exam.id if exam else _create_exam(connection, organisation, exam_name, calibration)
+        )
         if not take_turn(connection, exam_id, Turn.ALONE if revise else Turn.ADDING):
             raise ConflictError(f"The exam {exam_name!r} has just been erased.")
-        intake = _Intake(connection, exam_id, pictures, revise)
-        for start in range(0, len(entries), ROWS_PER_STATEMENT):
-            intake.add(entries[start : start + ROWS_PER_STATEMENT])
-    repeated = len(entries) - intake.new - intake.revised
-    return Receipt(Exam(database, exam_id, exam_name), intake.new, intake.revised, repeated)
+        register_pictures(connection, exam_id, pictures, SUBMISSION)
+        exam = Exam(database, exam_id, organisation, exam_name)
+        return _Intake(connection, exam, revise).take(entries)
 
 
-def _require_names(entries: Sequence[Entry], pictures: Mapping[str, Picture]) -> None:
-    for name in pictures:
-        require_name("prompt_id", name)
+def add_responses(
+    exam: Exam, entries: Sequence[Entry], *, revise: bool = False, route: Route | None = None
+) -> Receipt:
+    """To prompts that the exam has. `route` is where their results must go back to."""
+    _require_names(entries)
+    with exam.turn(Turn.ALONE if revise else Turn.ADDING) as connection:
+        receipt = _Intake(connection, exam, revise).take(entries)
+        if route:
+            names = [entry.response.response_id for entry in entries]
+            set_route(
+                connection, select(responses.c.id).where(exam.named_among(connection, names)), route
+            )
+    return receipt
+
+
+def _require_names(entries: Sequence[Entry]) -> None:
     for response, candidate, _ in entries:
         require_name("response_id", response.response_id)
         if candidate:
@@ -77,25 +97,37 @@ def _require_names(entries: Sequence[Entry], pictures: Mapping[str, Picture]) ->
         raise InputError(f"The response_id {name_a_few(doubled)} is used more than once.")
 
 
-def _create_exam(connection: Connection, name: str, calibration: str) -> int:
-    create = upsert(connection, exams).values(name=name, calibration=calibration)
+def _create_exam(connection: Connection, organisation: str, name: str, calibration: str) -> int:
+    create = upsert(connection, exams).values(
+        organisation=organisation, name=name, calibration=calibration
+    )
     if created := connection.scalar(create.on_conflict_do_nothing().returning(exams.c.id)):
         put_in_force(connection, created, None, calibration, SUBMISSION)
-    return int(connection.execute(select(exams.c.id).where(exams.c.name == name)).scalar_one())
+    ours = select(exams.c.id).where(exams.c.organisation == organisation, exams.c.name == name)
+    return int(connection.execute(ours).scalar_one())
 
 
 class _Intake:
-    def __init__(
-        self, connection: Connection, exam_id: int, pictures: Mapping[str, Picture], revise: bool
-    ) -> None:
-        self._connection, self._exam_id, self._revise = connection, exam_id, revise
+    def __init__(self, connection: Connection, exam: Exam, revise: bool) -> None:
+        self._connection, self._exam, self._revise = connection, exam, revise
         self._now = clock(connection)
-        self._prompts = self._register(pictures)
-        self.new = self.revised = 0
+        self._prompts: dict[str, AnyRow] = {}
+        self._new = self._revised = 0
 
-    def add(self, entries: Sequence[Entry]) -> None:
-        if unknown := {each.response.prompt_id for each in entries} - self._prompts.keys():
+    def take(self, entries: Sequence[Entry]) -> Receipt:
+        names = {entry.response.prompt_id for entry in entries}
+        for name in names:
+            require_name("prompt_id", name)
+        self._prompts = prompt_rows(self._connection, self._exam.id, names)
+        if unknown := names - self._prompts.keys():
             raise InputError(f"This exam has no picture for the prompt {name_a_few(unknown)}.")
+        for start in range(0, len(entries), ROWS_PER_STATEMENT):
+            self._add(entries[start : start + ROWS_PER_STATEMENT])
+        return Receipt(
+            self._exam, self._new, self._revised, len(entries) - self._new - self._revised
+        )
+
+    def _add(self, entries: Sequence[Entry]) -> None:
         known = select(responses.c.name, responses.c.id, responses.c.candidate)
         known = known.add_columns(*responses.c[_CONTENT]).where(self._named(entries))
         stored = {name: row for name, *row in self._connection.execute(known)}
@@ -111,7 +143,7 @@ class _Intake:
                 )
             if entry.candidate and not candidate:
                 claimed.append({"row": id_, "candidate": entry.candidate})
-            if tuple(content) != self._content(entry):
+            if not self._repeats(entry, content):
                 changed[id_] = entry
         if claimed:
             self._connection.execute(_UPDATE_BY_ROW, claimed)
@@ -122,35 +154,16 @@ class _Intake:
         if new:
             self._insert(new)
 
-    def _register(self, pictures: Mapping[str, Picture]) -> dict[str, int]:
-        connection, exam_id = self._connection, self._exam_id
-        rows = connection.execute(select(prompts).where(prompts.c.exam_id == exam_id)).all()
-        ids, digests = {row.name: row.id for row in rows}, {row.name: row.picture for row in rows}
-        for name, picture in pictures.items():
-            if name not in ids:
-                store_picture(connection, picture)
-                row = {"exam_id": exam_id, "name": name, "picture": picture.digest}
-                ids[name] = connection.execute(insert(prompts).returning(prompts.c.id), row).one()[
-                    0
-                ]
-                put_in_force(connection, exam_id, ids[name], picture.digest, SUBMISSION)
-            elif digests[name] != picture.digest:
-                raise ConflictError(
-                    f"This exam already has another picture for the prompt {name!r}, so nothing "
-                    "was stored. Use that one, or replace it with `pictomark activate`."
-                )
-        return ids
-
     def _insert(self, entries: Sequence[Entry]) -> None:
         names = ("exam_id", "revision", "submitted_at", "name", "candidate", "other_columns")
-        shared = self._exam_id, 1, self._now
+        shared = self._exam.id, 1, self._now
         rows = (
             (*shared, each.response.response_id, each.candidate or None, _columns(each), *content)
             for each, content in zip(entries, map(self._content, entries), strict=True)
         )
         insert_many(self._connection, responses, (*names, *_CONTENT), rows)
         self._queue(entries)
-        self.new += len(entries)
+        self._new += len(entries)
 
     def _replace(self, changed: Mapping[int, Entry]) -> None:
         """The old text's results and overrides stay in the history, and no longer count."""
@@ -171,7 +184,7 @@ class _Intake:
         )
         connection.execute(revised, rows)
         self._queue(list(changed.values()))
-        self.revised += len(changed)
+        self._revised += len(changed)
 
     def _require_replays(self, changed: Mapping[int, Entry]) -> None:
         """A late repeat of a submission that has since been revised is no conflict."""
@@ -180,11 +193,9 @@ class _Intake:
         found = self._connection.execute(
             past.where(among(self._connection, earlier.response_id, changed))
         )
-        seen = set(map(tuple, found))
+        replayed = {id_ for id_, *content in found if self._repeats(changed[id_], content)}
         if conflicts := [
-            entry.response.response_id
-            for id_, entry in changed.items()
-            if (id_, *self._content(entry)) not in seen
+            entry.response.response_id for id_, entry in changed.items() if id_ not in replayed
         ]:
             raise ConflictError(
                 f"This exam already has another text, prompt, question or min_words under "
@@ -197,12 +208,21 @@ class _Intake:
 
     def _named(self, entries: Sequence[Entry]) -> ColumnElement[bool]:
         names = [entry.response.response_id for entry in entries]
-        in_exam = responses.c.exam_id == self._exam_id
-        return in_exam & among(self._connection, responses.c.name, names)
+        return self._exam.named_among(self._connection, names)
 
     def _content(self, entry: Entry) -> tuple[Any, ...]:
-        sent = entry.response
-        return self._prompts[sent.prompt_id], sent.text, sent.question, sent.min_words
+        sent, prompt = entry.response, self._prompts[entry.response.prompt_id]
+        min_words = prompt.min_words if sent.min_words is None else sent.min_words
+        return prompt.id, sent.text, sent.question or prompt.question, min_words
+
+    def _repeats(self, entry: Entry, stored: Sequence[Any]) -> bool:
+        """What is left to the prompt matches, even if the prompt has been reworded since."""
+        sent, (prompt_id, text, question, min_words) = entry.response, stored
+        return bool(
+            (self._prompts[sent.prompt_id].id, sent.text) == (prompt_id, text)
+            and sent.question in ("", question)
+            and sent.min_words in (None, min_words)
+        )
 
 
 _UPDATE_BY_ROW = update(responses).where(responses.c.id == bindparam("row"))

@@ -1,6 +1,5 @@
 """The report as one HTML page that loads nothing else."""
 
-import io
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -20,7 +19,6 @@ from encoders.pictures import Picture
 
 FILE_NAME = "report.html"
 ERRORS_SHOWN = 8
-THUMBNAIL = (240, 180)
 
 
 class Written(NamedTuple):
@@ -47,7 +45,7 @@ def render(
 ) -> str:
     """`written` has each of the exam's own answers, and `pictures` each prompt's."""
     assert calibration.exam
-    answers, thumbnail = labelled.answers, cache(_thumbnail)
+    answers, thumbnail = labelled.answers, cache(Picture.thumbnail_address)
 
     def worst(label: int, right: Decision) -> list[Error]:
         rows = np.flatnonzero(
@@ -102,14 +100,6 @@ def _plots(
         "reliability": plots.reliability(found.log_odds, shares),
     }
     return {name: _address("svg+xml", svg.encode()) for name, svg in drawn.items()}
-
-
-def _thumbnail(picture: Picture) -> str:
-    frames = list(picture.frames())
-    image = frames[len(frames) // 2]
-    image.thumbnail(THUMBNAIL)
-    image.save(stream := io.BytesIO(), "JPEG", quality=80)
-    return _address("jpeg", stream.getvalue())
 
 
 def _address(kind: str, content: bytes) -> str:

@@ -15,8 +15,10 @@ from encoders.progress import stderr
 from pictomark.cli import (
     calibrate,
     demo,
+    destinations,
     evaluate,
     exams,
+    keys,
     operations,
     records,
     rescoring,
@@ -46,6 +48,8 @@ for panel, commands in _PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 app.add_typer(runs.app, name="runs", rich_help_panel="Calibrating and re-scoring")
+app.add_typer(keys.app, name="keys", rich_help_panel="Platforms")
+app.add_typer(destinations.app, name="destinations", rich_help_panel="Platforms")
 app.add_typer(train.app, name="train", rich_help_panel="Models")
 
 

@@ -12,8 +12,6 @@ from pictomark.cli import options
 from pictomark.cli.output import show_results
 from pictomark.cli.storage import open_database
 from pictomark.demo import PICTURES, RESPONSES
-from pictomark.formats.picture_folder import read_pictures
-from pictomark.formats.responses import read_entries
 from workers.settings import QueueSettings
 
 EXAM = "demo"
@@ -26,6 +24,8 @@ def demo(encoder_dir: options.EncoderDir = None) -> None:
     """
     from encoders.siglip_files import SiglipFiles
     from pictomark.exam_queue import submit_entries, wait_until_scored
+    from pictomark.formats.exam_file import read_exam_file
+    from pictomark.formats.file_options import FileOptions
     from workers.outcomes import outcomes
 
     encoder = QueueSettings.resolve(encoder_dir=encoder_dir).encoder_dir
@@ -35,8 +35,7 @@ def demo(encoder_dir: options.EncoderDir = None) -> None:
         settings = QueueSettings.model_construct(home=Path(home))
         clean = {key: value for key, value in os.environ.items() if "PICTOMARK_" not in key.upper()}
         clean["PICTOMARK_LOG_FORMAT"] = "text"
-        entries = read_entries(RESPONSES)
-        pictures = read_pictures(PICTURES, [entry.response for entry in entries])
+        entries, pictures = read_exam_file(RESPONSES, FileOptions(PICTURES))[:2]
         # -P keeps a folder such as ./workers from shadowing our package of that name.
         command = [sys.executable, "-P", "-m", "pictomark", "worker", "--home", home]
         command += ["--encoder-dir", str(encoder)] if encoder else []

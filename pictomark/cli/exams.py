@@ -7,11 +7,9 @@ from typer import Exit, Option
 
 from encoders.errors import ConflictError
 from encoders.progress import stderr
-from pictomark.cli import options
+from pictomark.cli import file_options, options
 from pictomark.cli.output import show_results
 from pictomark.cli.storage import INCOMPLETE, open_database, open_exam
-from pictomark.formats.picture_folder import read_pictures
-from pictomark.formats.responses import read_entries
 from workers.settings import QueueSettings
 
 if TYPE_CHECKING:
@@ -22,14 +20,18 @@ START_A_WORKER = "If no worker is running, start one with `pictomark serve` or `
 
 def submit(
     responses_file: options.ResponsesFile,
-    pictures: options.Pictures,
     exam: options.ExamName,
+    pictures: file_options.PictureFolder = None,
+    picture: file_options.PictureFiles = None,
     wait: Annotated[bool, Option("--wait", help="Return once the exam is scored.")] = False,
     revise: Annotated[
         bool, Option("--revise", help="Let a new text replace the one stored under its id.")
     ] = False,
+    column: file_options.Columns = None,
+    sheet: file_options.Sheet = None,
     calibration: options.CalibrationFile = None,
     model: options.ModelFolder = None,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
     broker_url: options.BrokerUrl = None,
@@ -41,9 +43,12 @@ def submit(
     """
     settings = QueueSettings.resolve(**locals())
     from pictomark.exam_queue import submit_entries, wait_until_scored
+    from pictomark.formats.exam_file import read_exam_file
+    from pictomark.formats.file_options import FileOptions
 
-    entries = read_entries(responses_file)
-    by_prompt = read_pictures(pictures, [entry.response for entry in entries])
+    how = FileOptions.parse(pictures, picture, column, sheet)
+    entries, by_prompt, notes = read_exam_file(responses_file, how)[:3]
+    file_options.show_notes(notes)
     with open_database(settings) as database:
         if calibration or model:
             _require_in_force(database, settings, exam)
@@ -58,7 +63,7 @@ def _require_in_force(database: "Database", settings: QueueSettings, name: str) 
     from workers.exams import Exam
     from workers.library import Library
 
-    if exam := Exam.find(database, name):
+    if exam := Exam.find(database, settings.organisation, name):
         asked = Library(database, settings).read(settings.calibration, settings.model)
         if asked.version != exam.current_calibration():
             raise ConflictError(
@@ -70,6 +75,7 @@ def _require_in_force(database: "Database", settings: QueueSettings, name: str) 
 def results(
     exam: options.ExamName,
     out: options.Out = None,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
 ) -> None:
@@ -80,11 +86,12 @@ def results(
     """
     settings = QueueSettings.resolve(**locals())
     from workers.outcomes import outcomes
+    from workers.prompts import PromptPictures
 
     with open_exam(settings, exam) as stored:
         # Counted on both sides, so that no batch or revision meanwhile can hide a gap.
         waiting = stored.waiting()
-        show_results(outcomes(stored), out)
+        show_results(outcomes(stored), out, pictures=PromptPictures(stored))
         if waiting := max(waiting, stored.waiting()):
             stderr.print(f"Incomplete: {waiting:,} still waiting to be scored. {START_A_WORKER}")
         stored.require_no_failures()

@@ -43,6 +43,7 @@ def _show_status(now: "Status") -> None:
     print(f"Backlog     {now.backlog:,}{oldest}")
     print(f"Re-scoring  {now.rescoring_backlog:,}")
     print(f"Failures    {now.failed:,}{'. `pictomark retry` tries them again.' * bool(now.failed)}")
+    print(f"Deliveries  {now.deliveries_pending:,} pending, {now.deliveries_failed:,} failed")
     print(f"Workers     {len(now.workers) or f'none. {remedy}'}")
     print(f"Last night  {now.last_night or 'none yet. `pictomark serve` runs the schedule.'}")
     workers = [
@@ -69,6 +70,7 @@ def _duration(seconds: float) -> str:
 
 def retry(
     exam: options.ExamName,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
 ) -> None:

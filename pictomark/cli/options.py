@@ -75,6 +75,14 @@ EncoderDir = Annotated[
         rich_help_panel=_MODEL,
     ),
 ]
+Organisation = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="Whose exams, if several share the database (PICTOMARK_ORGANISATION).",
+        rich_help_panel=_STORAGE,
+    ),
+]
 Home = Annotated[
     Path | None,
     Option(metavar="DIR", help="The data folder (PICTOMARK_HOME).", rich_help_panel=_STORAGE),

@@ -30,6 +30,7 @@ def override(
     withdraw: Annotated[
         bool, Option("--withdraw", help="Let the model's result count again.")
     ] = False,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
 ) -> None:
@@ -49,6 +50,7 @@ def override(
 def history(
     exam: options.ExamName,
     response: ResponseId,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
 ) -> None:
@@ -93,6 +95,7 @@ def erase(
     ] = None,
     response: Annotated[str | None, Option(metavar="ID", help="One response of --exam.")] = None,
     yes: Annotated[bool, Option("--yes", help="Don't ask first.")] = False,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
 ) -> None:
@@ -105,13 +108,15 @@ def erase(
     if (exam is None and candidate is None) or None not in (candidate, response):
         raise InputError("Give --exam, or --candidate, or --exam with --candidate or --response.")
     with open_database(settings) as database:
-        named = None if exam is None else Exam.named(database, exam)
+        named = None if exam is None else Exam.named(database, settings.organisation, exam)
         if named and candidate is None and response is None:
             _require_consent(f"the whole exam {exam!r}", yes)
             erased = erasure.erase_exam(named)
         else:
             which = erasure.belonging_to(candidate=candidate, response_id=response)
-            found = erasure.count_by_exam(database, named, which)
+            found = erasure.count_by_exam(
+                [named] if named else Exam.of(database, settings.organisation), which
+            )
             if not found:
                 kind = "response_id" if candidate is None else "candidate_id"
                 raise NotFoundError(f"Nothing there has the {kind} {candidate or response!r}.")

@@ -34,6 +34,7 @@ def activate(
         Path | None, Option(metavar="DIR", help="Replace the pictures of the prompts named here.")
     ] = None,
     by: options.Author = None,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
 ) -> None:
@@ -44,6 +45,7 @@ def activate(
     settings = QueueSettings.resolve(**locals())
     from workers import activation
     from workers.library import Library
+    from workers.prompts import prompts_of
     from workers.rescoring.preview import count_stale
 
     with open_exam(settings, exam) as stored:
@@ -51,7 +53,7 @@ def activate(
         asked = _asked_for(library, calibration, model, shipped)
         if not (asked or pictures):
             raise InputError("Give --calibration, --model, --shipped or --pictures.")
-        in_force = activation.pictures_in_force(stored)
+        in_force = {each.name: each.picture for each in prompts_of(stored)}
         new = read_pictures_there(pictures, in_force) if pictures else {}
         version = library.store(asked) if asked else None
         changed = activation.activate(stored, options.author(by), version, new)
@@ -86,6 +88,7 @@ def rescore(
     as_json: options.AsJson = False,
     second_reader: options.SecondReader = None,
     encoder_dir: options.EncoderDir = None,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
     broker_url: options.BrokerUrl = None,

@@ -25,13 +25,14 @@ def _open_run(settings: QueueSettings, number: int) -> "Iterator[Run]":
     from workers.rescoring.runs import Run
 
     with open_database(settings) as database:
-        yield Run.numbered(database, number)
+        yield Run.numbered(database, settings.organisation, number)
 
 
 @app.command("list")
 def list_(
     exam: Annotated[str | None, Option(metavar="NAME", help="Only this exam's.")] = None,
     as_json: options.AsJson = False,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
 ) -> None:
@@ -41,13 +42,15 @@ def list_(
     from workers.rescoring.runs import Run
 
     with open_database(settings) as database:
-        list_runs(Run.of(Exam.named(database, exam)) if exam else Run.where(database), as_json)
+        only = exam and Exam.named(database, settings.organisation, exam)
+        list_runs(Run.of(only) if only else Run.within(database, settings.organisation), as_json)
 
 
 @app.command()
 def show(
     number: Number,
     as_json: options.AsJson = False,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
 ) -> None:
@@ -60,6 +63,7 @@ def show(
 def changes(
     number: Number,
     out: options.Out = None,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
 ) -> None:
@@ -72,6 +76,7 @@ def changes(
 def approve(
     number: Number,
     by: options.Author = None,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
 ) -> None:
@@ -88,6 +93,7 @@ def approve(
 def reject(
     number: Number,
     by: options.Author = None,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
 ) -> None:
@@ -103,6 +109,7 @@ def reject(
 def rollback(
     number: Number,
     by: options.Author = None,
+    organisation: options.Organisation = None,
     home: options.Home = None,
     database_url: options.DatabaseUrl = None,
 ) -> None:

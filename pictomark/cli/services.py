@@ -41,6 +41,9 @@ def serve(
         int,
         Option(min=0, max=65_535, metavar="N", envvar="PICTOMARK_PORT", help="The HTTP port."),
     ] = 8_000,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", envvar="PICTOMARK_HOST", help="0.0.0.0 for every network.")
+    ] = "127.0.0.1",
     with_worker: Annotated[
         bool, Option("--worker/--no-worker", help="Whether this machine scores too.")
     ] = True,
@@ -51,22 +54,16 @@ def serve(
     database_url: options.DatabaseUrl = None,
     broker_url: options.BrokerUrl = None,
 ) -> None:
-    """Run everything for one machine: workers, the nightly schedule, health and metrics."""
+    """Run everything for one machine: the HTTP API, workers, deliveries and the nightly run."""
     settings = QueueSettings.resolve(**locals())
-    from pictomark.http import listen, serving
-    from workers.processes.scheduler import scheduling
+    from pictomark.serving import services
     from workers.processes.supervisor import stop_on_signals, supervise
 
     stopping = stop_on_signals()
     _start_logging(settings)
-    with (
-        listen(port) as listener,
-        open_database(settings) as database,
-        serving(listener, database),
-        scheduling(database, settings),
-    ):
+    with services(settings, host, port) as gateway:
         if with_worker:
-            supervise(database, settings, stopping)
+            supervise(gateway.database, settings, stopping)
         stopping.wait()
 
 

@@ -24,4 +24,4 @@ def open_exam(settings: QueueSettings, name: str) -> "Iterator[Exam]":
     from workers.exams import Exam
 
     with open_database(settings) as database:
-        yield Exam.named(database, name)
+        yield Exam.named(database, settings.organisation, name)

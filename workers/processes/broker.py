@@ -62,10 +62,10 @@ def celery_app(settings: QueueSettings) -> Celery:
 def wake_workers(app: Celery, count: int = 1) -> bool:
     """Whether the broker took the messages. If not, a worker's sweep still finds the work."""
     try:
-        with app.connection_for_write() as connection:
-            connection.ensure_connection(max_retries=0)
+        with app.producer_or_acquire() as producer:
+            producer.connection.ensure_connection(max_retries=0)
             for _ in range(min(count, MAX_WORKERS_WOKEN)):
-                app.send_task(WAKE_TASK, connection=connection, retry=False, ignore_result=True)
+                app.send_task(WAKE_TASK, producer=producer, retry=False, ignore_result=True)
     except (KombuError, RedisError, OSError):
         return False
     return True

@@ -6,9 +6,10 @@ from sqlalchemy import Connection, func, select, update
 
 from encoders.errors import ConflictError
 from workers.activation import put_in_force, supersede_runs
+from workers.delivery.outbox import Event, announce
 from workers.entries import require_name
 from workers.exams import Turn
-from workers.rescoring.runs import Run, publish, stale
+from workers.rescoring.runs import Run, publish, stale, standing_in_run
 from workers.rescoring.states import OPEN, State
 from workers.store.dialects import AnyRow, clock
 from workers.store.tables import activations, prompts, results, runs, standings
@@ -17,7 +18,7 @@ from workers.store.tables import activations, prompts, results, runs, standings
 def approve(run: Run, author: str) -> None:
     with run.exam.turn(Turn.ALONE) as connection:
         _require_state(connection, run, author, "approved", State.AWAITING_APPROVAL)
-        publish(connection, run.row.id, author)
+        publish(connection, run.exam.id, run.row.id, author)
 
 
 def reject(run: Run, author: str) -> list[str]:
@@ -37,6 +38,8 @@ def roll_back(run: Run, author: str) -> list[str]:
         ours = (results.c.run_id == number) & (results.c.response_id == standings.c.response_id)
         current = update(standings).where(ours, standings.c.result_id == results.c.id)
         connection.execute(current.values(result_id=results.c.replaces))
+        restored = standing_in_run(number, results.c.replaces)
+        announce(connection, run.exam.id, Event.RESCORED, restored)
         return _undo(connection, run, author, State.ROLLED_BACK)
 
 

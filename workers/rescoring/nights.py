@@ -39,7 +39,7 @@ def start_night(database: Database, night: str, max_changed: float) -> None:
     """Safe to repeat. The night counts as done only once every exam has had its turn."""
     if is_done(database, night):
         return
-    for exam in Exam.all(database):
+    for exam in Exam.where(database):
         with suppress(NotFoundError):  # Erased meanwhile.
             start_run(exam, max_changed, night)
     with database.transaction() as connection:

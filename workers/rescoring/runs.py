@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import Connection, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
 
 from encoders.errors import NotFoundError
 from scoring.results import Record
+from workers.delivery.outbox import Event, announce
 from workers.entries import Outcome
 from workers.exams import Exam, Turn, take_turn
 from workers.jobs import enqueue
@@ -37,8 +38,8 @@ class Run(NamedTuple):
     row: AnyRow
 
     @classmethod
-    def numbered(cls, database: Database, number: int) -> Self:
-        if found := cls.where(database, runs.c.id == number):
+    def numbered(cls, database: Database, organisation: str, number: int) -> Self:
+        if found := cls.where(database, runs.c.id == number, exams.c.organisation == organisation):
             return found[0]
         raise NotFoundError(
             f"There is no run {number}. `pictomark runs list` shows those there are."
@@ -49,12 +50,16 @@ class Run(NamedTuple):
         return cls.where(exam.database, runs.c.exam_id == exam.id)
 
     @classmethod
+    def within(cls, database: Database, organisation: str) -> list[Self]:
+        return cls.where(database, exams.c.organisation == organisation)
+
+    @classmethod
     def where(cls, database: Database, *conditions: Any) -> list[Self]:
         """The newest first."""
-        query = select(runs, exams.c.name).join(exams).where(*conditions).order_by(runs.c.id.desc())
+        query = select(runs, exams.c.organisation, exams.c.name).join(exams).where(*conditions)
         with database.reading() as connection:
-            rows = connection.execute(query).all()
-        return [cls(Exam(database, row.exam_id, row.name), row) for row in rows]
+            rows = connection.execute(query.order_by(runs.c.id.desc())).all()
+        return [cls(Exam(database, row.exam_id, row.organisation, row.name), row) for row in rows]
 
     @property
     def report(self) -> Report | None:
@@ -124,7 +129,7 @@ def start_run(exam: Exam, max_changed: float, night: str | None = None) -> Run |
             number = connection.execute(new).scalar_one()
             enqueue(connection, stale(exam.id, calibration).where(not_set_aside), number, now)
             log.info("run_started", "Run {run} has started.", run=number, exam=exam.id, night=night)
-    return Run.numbered(exam.database, number)
+    return Run.numbered(exam.database, exam.organisation, number)
 
 
 def conclude_finished_runs(database: Database) -> None:
@@ -141,15 +146,24 @@ def conclude_finished_runs(database: Database) -> None:
                 _conclude(connection, run)
 
 
-def publish(connection: Connection, run: int, approved_by: str | None = None) -> None:
+def publish(connection: Connection, exam_id: int, run: int, approved_by: str | None = None) -> None:
     """All at once. A response that has been revised meanwhile keeps its newer result."""
     ours = (results.c.run_id == run) & (results.c.response_id == standings.c.response_id)
     current = update(standings).where(ours, standings.c.result_id == results.c.replaces)
     connection.execute(current.values(result_id=results.c.id))
+    announce(connection, exam_id, Event.RESCORED, standing_in_run(run, results.c.id))
     published = {"state": State.PUBLISHED, "published_at": clock(connection)}
     connection.execute(
         update(runs).where(runs.c.id == run).values(**published, approved_by=approved_by)
     )
+
+
+def standing_in_run(run: int, result: ColumnElement[int]) -> AnySelect:
+    """The responses for which `result` counts: the run's own, or the one that it replaces."""
+    its_own = select(standings.c.response_id).join(
+        results, results.c.response_id == standings.c.response_id
+    )
+    return its_own.where(results.c.run_id == run, standings.c.result_id == result)
 
 
 def _conclude(connection: Connection, run: AnyRow) -> None:
@@ -172,7 +186,7 @@ def _conclude(connection: Connection, run: AnyRow) -> None:
         message = "Run {run} would change {changed} of {rescored} decisions, and awaits approval."
         log.warning("run_held", message, **counts)
     else:
-        publish(connection, run.id)
+        publish(connection, run.exam_id, run.id)
         log.info("run_published", "Run {run} changed {changed} of {rescored} decisions.", **counts)
 
 

@@ -18,7 +18,11 @@ REVISION = "0.1"
 MIGRATION_LOCK = 0x7069_6374  # Any number that no other program uses.
 # Without these, a machine that loses power keeps its locks, and its peers wait, for hours.
 _POSTGRESQL_OPTIONS = {"connect_timeout": "10", "keepalives_idle": "30", "client_encoding": "utf8"}
-_POSTGRESQL_SESSION = "SET idle_in_transaction_session_timeout = '2min'; SET jit = off"
+# Our tables grow a thousandfold in minutes, which makes a stored plan or a table scan a poor bet.
+_POSTGRESQL_SESSION = """
+    SET idle_in_transaction_session_timeout = '2min'; SET plan_cache_mode = force_custom_plan;
+    SET enable_seqscan = off; SET enable_mergejoin = off; SET random_page_cost = 1.1; SET jit = off
+"""
 
 
 class Database:

@@ -11,6 +11,19 @@ ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "api_keys",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("organisation", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("for_metrics", sa.Boolean(), nullable=False),
+        sa.Column("made_at", sa.Double(), nullable=False),
+        sa.Column("revoked_at", sa.Double()),
+        sa.PrimaryKeyConstraint("id", name="pk_api_keys"),
+        sa.UniqueConstraint("digest", name="uq_api_keys_digest"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "calibrations",
         sa.Column("version", sa.Text(), nullable=False),
         sa.Column("model", sa.Text(), nullable=False),
@@ -55,15 +68,31 @@ def upgrade() -> None:
     op.create_table(
         "exams",
         sa.Column("id", ID, nullable=False),
+        sa.Column("organisation", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("calibration", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["calibration"], ["calibrations.version"], name="fk_exams_calibration"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_exams"),
-        sa.UniqueConstraint("name", name="uq_exams_name"),
+        sa.UniqueConstraint("organisation", "name", name="uq_exams_organisation_name"),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "destinations",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("organisation", sa.Text(), nullable=False),
+        sa.Column("exam_id", ID),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("settings", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["exam_id"], ["exams.id"], name="fk_destinations_exam_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_destinations"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_destinations_organisation", "destinations", ["organisation"])
     op.create_table(
         "leases",
         sa.Column("id", ID, nullable=False),
@@ -82,6 +111,8 @@ def upgrade() -> None:
         sa.Column("exam_id", ID, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("picture", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), server_default="", nullable=False),
+        sa.Column("min_words", sa.Integer()),
         sa.ForeignKeyConstraint(
             ["exam_id"], ["exams.id"], name="fk_prompts_exam_id", ondelete="CASCADE"
         ),
@@ -165,6 +196,43 @@ def upgrade() -> None:
     )
     op.create_index("ix_responses_exam_id_id", "responses", ["exam_id", "id"])
     op.create_index("ix_responses_prompt_id", "responses", ["prompt_id"])
+    op.create_table(
+        "deliveries",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("destination_id", ID, nullable=False),
+        sa.Column("response_id", ID, nullable=False),
+        sa.Column("route", sa.Text()),
+        sa.Column("note", sa.Text()),
+        sa.Column("sequence", sa.Integer(), nullable=False),
+        sa.Column("event", sa.Text(), nullable=False),
+        sa.Column("changed_at", sa.Double(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=False),
+        sa.Column("leased_until", sa.Double(), server_default="0", nullable=False),
+        sa.Column("error", sa.Text()),
+        sa.ForeignKeyConstraint(
+            ["destination_id"],
+            ["destinations.id"],
+            name="fk_deliveries_destination_id",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["response_id"], ["responses.id"], name="fk_deliveries_response_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_deliveries"),
+        sa.UniqueConstraint(
+            "response_id", "destination_id", name="uq_deliveries_response_id_destination_id"
+        ),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "ix_deliveries_destination_id_stage_due_at",
+        "deliveries",
+        ["destination_id", "stage", "due_at"],
+        sqlite_where=sa.text("stage <> 'delivered'"),
+        postgresql_where=sa.text("stage <> 'delivered'"),
+    )
     op.create_table(
         "earlier_revisions",
         sa.Column("id", ID, nullable=False),

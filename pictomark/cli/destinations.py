@@ -1,0 +1,107 @@
+"""`pictomark destinations`: where results go."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from encoders.errors import ConflictError
+from encoders.progress import stderr
+from pictomark.cli import options
+from pictomark.cli.storage import open_database
+from pictomark.cli.tables import print_table
+from workers.settings import QueueSettings
+
+app = Typer(no_args_is_help=True, help="Register where results go, and see what hasn't arrived.")
+Number = Annotated[int, Argument(metavar="DESTINATION", min=1, max=2**31, help="Its number.")]
+AllowHttp = Annotated[
+    bool, Option("--allow-http", help="Accept an unencrypted address on another machine.")
+]
+
+
+@app.command()
+def add_webhook(
+    url: Annotated[str, Argument(metavar="URL", help="It gets a POST for each result.")],
+    exam: Annotated[str | None, Option(metavar="NAME", help="Only this exam's.")] = None,
+    allow_http: AllowHttp = False,
+    organisation: options.Organisation = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Send every later result, re-score and override there. Prints the secret that signs them."""
+    settings = QueueSettings.resolve(**locals())
+    from pictomark.connectors import webhooks
+    from workers.exams import Exam
+
+    with open_database(settings) as database:
+        only = None if exam is None else Exam.named(database, settings.organisation, exam)
+        added = webhooks.add_webhook(database, settings.organisation, url, only, allow_http)
+    print(added.settings["secret"])
+    stderr.print(f"Destination {added.id} is added. Give the receiver this secret, to verify with.")
+
+
+@app.command("list")
+def list_(
+    organisation: options.Organisation = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """List the destinations, and the deliveries that have gone wrong."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.delivery.destinations import destinations_of
+    from workers.delivery.outbox import Stage, unsent_to
+
+    rows: list[list[object]] = []
+    troubles: list[list[object]] = []
+    with open_database(settings) as database:
+        for each in destinations_of(database, settings.organisation):
+            counts, troubled = unsent_to(database, each.id)
+            stages = [counts.get(stage, 0) for stage in (Stage.PENDING, Stage.HELD, Stage.FAILED)]
+            rows.append([each.id, each.kind, each.shown_address, *stages])
+            troubles += [[each.id, *trouble] for trouble in troubled]
+    titles = "Destination", "Kind", "Address", "Pending", "Held", "Failed"
+    print_table(titles, rows, "There are no destinations yet.")
+    if troubles:
+        print()
+        print_table(
+            ("Destination", "Exam", "Response", "State", "Attempts", "Last error"), troubles
+        )
+
+
+@app.command()
+def retry(
+    number: Number,
+    organisation: options.Organisation = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Send again, now, whatever has gone wrong."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.delivery.destinations import destination_numbered
+    from workers.delivery.outbox import retry_deliveries
+
+    with open_database(settings) as database:
+        destination = destination_numbered(database, settings.organisation, number)
+        stderr.print(f"{retry_deliveries(database, destination.id):,} will be sent again.")
+
+
+@app.command()
+def remove(
+    number: Number,
+    drop_unsent: Annotated[
+        bool, Option("--drop-unsent", help="Even if some results haven't reached it.")
+    ] = False,
+    organisation: options.Organisation = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Send nothing more there. The results themselves are kept."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.delivery.destinations import destination_numbered, remove_destination
+    from workers.delivery.outbox import unsent_to
+
+    with open_database(settings) as database:
+        destination = destination_numbered(database, settings.organisation, number)
+        if (unsent := sum(unsent_to(database, number)[0].values())) and not drop_unsent:
+            raise ConflictError(f"{unsent:,} results haven't reached it. Add --drop-unsent.")
+        remove_destination(database, destination)
+    stderr.print(f"Destination {number} is removed.")

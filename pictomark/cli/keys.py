@@ -1,0 +1,66 @@
+"""`pictomark keys`."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from encoders.progress import stderr
+from pictomark.cli import options
+from pictomark.cli.storage import open_database
+from pictomark.cli.tables import print_table
+from workers.settings import QueueSettings
+
+app = Typer(no_args_is_help=True, help="Make, list and revoke the HTTP API's keys.")
+
+
+@app.command()
+def create(
+    name: Annotated[str, Argument(metavar="NAME", help="What it is for.")],
+    metrics: Annotated[bool, Option("--metrics", help="A key that opens only /metrics.")] = False,
+    organisation: options.Organisation = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Print a new key to one organisation's exams."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.keys import create_key
+
+    with open_database(settings) as database:
+        print(create_key(database, settings.organisation, name, metrics))
+    stderr.print("Keep this key secret. Only its hash is stored, so it can't be shown again.")
+
+
+@app.command("list")
+def list_(
+    organisation: options.Organisation = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """List an organisation's keys."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.keys import keys_of
+    from workers.outcomes import iso_time
+
+    with open_database(settings) as database:
+        rows = [
+            [key.id, key.name, "metrics" if key.for_metrics else "exams"]
+            + [when and iso_time(when)[:10] for when in (key.made_at, key.revoked_at)]
+            for key in keys_of(database, settings.organisation)
+        ]
+    print_table(("Key", "Name", "Opens", "Made", "Revoked"), rows, "There are no keys yet.")
+
+
+@app.command()
+def revoke(
+    number: Annotated[int, Argument(metavar="KEY", min=1, max=2**31, help="Its number.")],
+    organisation: options.Organisation = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Stop a key from working, at once."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.keys import revoke_key
+
+    with open_database(settings) as database:
+        revoke_key(database, settings.organisation, number)
+    stderr.print(f"Key {number} is revoked.")

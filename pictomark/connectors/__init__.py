@@ -1,0 +1,1 @@
+"""Thin adapters between platforms and the one path of submission and delivery."""

@@ -1,0 +1,60 @@
+"""What every way into a running server shares: the database, and the one path of submission."""
+
+import math
+from collections.abc import Sequence
+from queue import SimpleQueue
+from threading import Thread
+
+from workers.delivery.outbox import Route
+from workers.entries import Entry
+from workers.exams import Exam
+from workers.library import Library
+from workers.processes.broker import celery_app, wake_workers
+from workers.settings import QueueSettings
+from workers.store.database import Database
+from workers.submission import Receipt, add_responses, store_submission
+
+
+class Gateway:
+    def __init__(self, database: Database, settings: QueueSettings) -> None:
+        self.database, self.settings = database, settings
+        self.library = Library(database, settings)
+        self._arrivals: SimpleQueue[int | None] = SimpleQueue()
+        self._waker = Thread(target=self._keep_waking, daemon=True)
+        self._waker.start()
+
+    def close(self) -> None:
+        self._arrivals.put(None)
+        self._waker.join()
+
+    def create_exam(self, organisation: str, name: str) -> Exam:
+        """Or find it, if it exists."""
+        return store_submission(self.library, organisation, name, [], {}).exam
+
+    def submit(
+        self,
+        exam: Exam,
+        entries: Sequence[Entry],
+        *,
+        revise: bool = False,
+        route: Route | None = None,
+    ) -> Receipt:
+        """When it returns, the responses are safe."""
+        receipt = add_responses(exam, entries, revise=revise, route=route)
+        self.wake(receipt.new + receipt.revised)
+        return receipt
+
+    def wake(self, responses: int) -> None:
+        """From another thread, so that a broker in trouble slows no request."""
+        if responses:
+            self._arrivals.put(responses)
+
+    def _keep_waking(self) -> None:
+        app = celery_app(self.settings)
+        while True:
+            arrived = [self._arrivals.get()]
+            while not self._arrivals.empty():
+                arrived.append(self._arrivals.get())
+            if None in arrived:
+                return app.close()  # type: ignore[no-any-return]
+            wake_workers(app, math.ceil(sum(filter(None, arrived)) / self.settings.batch_size))

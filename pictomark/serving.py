@@ -1,0 +1,34 @@
+"""The parts of `pictomark serve` besides its workers, started and stopped together."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from pictomark.connectors import webhooks
+from pictomark.gateway import Gateway
+from pictomark.web.app import create_app
+from pictomark.web.server import address_of, listen, serving
+from workers.delivery.courier import Courier, Sender
+from workers.delivery.destinations import WEBHOOK
+from workers.logs import event_log
+from workers.processes.scheduler import scheduling
+from workers.settings import QueueSettings
+from workers.store.database import Database
+
+SENDERS: dict[str, Sender] = {WEBHOOK: webhooks.send}
+log = event_log("http")
+
+
+@contextmanager
+def services(settings: QueueSettings, host: str, port: int) -> Iterator[Gateway]:
+    """The gateway's settings always have a public_url, which doesn't end in a slash."""
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(host, port))
+        public_url = (settings.public_url or address_of(listener)).rstrip("/")
+        settings = settings.model_copy(update={"public_url": public_url})
+        database = stack.enter_context(Database(settings))
+        gateway = stack.enter_context(closing(Gateway(database, settings)))
+        stack.enter_context(Courier(gateway.library, SENDERS).running())
+        stack.enter_context(serving(listener, create_app(gateway)))
+        log.info("listening", "Listening on {url}.", url=address_of(listener))
+        stack.enter_context(scheduling(database, settings))
+        yield gateway

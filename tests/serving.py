@@ -1,0 +1,63 @@
+"""A real HTTP server on loopback, and a platform's view of it."""
+
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from threading import Event, Thread
+
+import urllib3
+
+from pictomark.gateway import Gateway
+from pictomark.serving import SENDERS
+from pictomark.web.app import create_app
+from pictomark.web.server import address_of, listen, serving
+from tests.queueing import Desk
+from workers.delivery.courier import Courier
+from workers.delivery.parcels import destinations_with_work
+from workers.keys import create_key
+
+
+@dataclass
+class Site:
+    desk: Desk
+    gateway: Gateway
+    url: str
+    key: str
+    http: urllib3.PoolManager
+
+    @classmethod
+    @contextmanager
+    def running(cls, desk, **changes):
+        with listen("127.0.0.1", 0) as listener, urllib3.PoolManager(retries=False) as http:
+            url = address_of(listener)
+            settings = desk.settings.model_copy(update={"public_url": url, **changes})
+            gateway = Gateway(desk.database, settings)
+            with closing(gateway), serving(listener, create_app(gateway)):
+                yield cls(desk, gateway, url, create_key(desk.database, "default", "tests"), http)
+
+    def call(self, method, path, status=200, key=None, headers=None, **options):
+        sent = {"Authorization": f"Bearer {key or self.key}", **(headers or {})}
+        reply = self.http.request(method, self.url + path, headers=sent, **options)
+        assert reply.status == status, reply.data
+        return reply.json()
+
+    @contextmanager
+    def scoring(self):
+        """As if a worker were running."""
+        stopped = Event()
+
+        def work():
+            while not stopped.wait(0.02):
+                self.desk.shift.work()
+
+        thread = Thread(target=work)
+        thread.start()
+        try:
+            yield
+        finally:
+            stopped.set()
+            thread.join()
+
+    def deliver(self):
+        """Whatever is due now."""
+        for destination in destinations_with_work(self.desk.database):
+            Courier(self.gateway.library, SENDERS).serve(destination)

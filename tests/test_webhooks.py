@@ -1,0 +1,169 @@
+"""The outbox, against a receiver that verifies with the specification's own library."""
+
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+from sqlalchemy import update
+from standardwebhooks import Webhook
+
+from benchmarks.servers import eventually
+from calibration.decisions import Decision
+from encoders.errors import InputError
+from pictomark.connectors.webhooks import add_webhook
+from pictomark.serving import SENDERS
+from tests.queueing import DOUBTFUL, OFF_TOPIC, ON_TOPIC, answers, entry
+from tests.support import pictomark
+from workers.delivery.courier import Courier
+from workers.delivery.destinations import require_address
+from workers.delivery.outbox import retry_deliveries, unsent_to
+from workers.delivery.parcels import DELIVERED, RETRY_SECONDS, claim_parcels, record_reports
+from workers.overrides import override
+from workers.rescoring.approval import approve, roll_back
+from workers.status import read_status
+from workers.store.delivery_tables import deliveries
+
+
+class Receiver(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        event = Webhook(self.server.secret).verify(body, dict(self.headers))
+        self.server.events.append(event | {"id": self.headers["webhook-id"], "path": self.path})
+        self.send_response(self.server.status)
+        self.send_header("Location", "/elsewhere")
+        self.send_header("Content-Length", "0")
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def receiver():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as server:
+        server.events, server.status, server.block_on_close = [], 204, False
+        server.url = f"http://127.0.0.1:{server.server_port}/hook"
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def hook(site, receiver):
+    added = add_webhook(site.desk.database, "default", receiver.url, None)
+    receiver.secret = added.settings["secret"]
+    return added
+
+
+def let_time_pass(site):
+    with site.desk.database.transaction() as connection:
+        connection.execute(update(deliveries).values(due_at=0, leased_until=0))
+
+
+def test_every_change_that_counts_goes_out_signed(site, receiver, hook):
+    desk = site.desk
+    desk.score([entry("r", DOUBTFUL, candidate="c1")])
+    site.deliver()
+    desk.activate(off_topic_below=0.5)
+    run = desk.rescore(max_changed=0)
+    for change in (
+        lambda: None,
+        lambda: approve(run, "me"),
+        lambda: roll_back(run, "me"),
+        lambda: override(desk.library, desk.exam, "r", Decision.ON_TOPIC, examiner="E", reason="R"),
+    ):
+        change()
+        site.deliver()
+    assert [
+        (e["type"], e["data"]["sequence"], e["data"]["result"]["decision"]) for e in receiver.events
+    ] == [
+        ("result.scored", 1, "review"),
+        ("result.rescored", 2, "off_topic"),
+        ("result.rescored", 3, "review"),
+        ("result.overridden", 4, "on_topic"),
+    ]
+    last = receiver.events[-1]["data"]
+    assert (last["exam"], last["candidate_id"], last["result"]) == ("x", "c1", desk.records()["r"])
+    assert len({event["id"] for event in receiver.events}) == 4
+
+
+def test_a_refusing_receiver_is_retried_then_shown_as_failed_and_can_be_retried(
+    site, receiver, hook
+):
+    database, receiver.status = site.desk.database, 307
+    site.desk.score(answers(1))
+    for _ in range(2):
+        site.deliver()
+    assert len(receiver.events) == 1
+    for _ in range(len(RETRY_SECONDS) + 3):
+        let_time_pass(site)
+        site.deliver()
+    assert unsent_to(database, hook.id)[1] == [("x", "r0", "failed", 11, "HTTP 307")]
+    assert read_status(database).deliveries_failed == 1
+    receiver.status = 200
+    assert retry_deliveries(database, hook.id) == 1
+    site.deliver()
+    assert unsent_to(database, hook.id) == ({}, [])
+    assert (len(receiver.events), len({(e["id"], e["path"]) for e in receiver.events})) == (12, 1)
+
+
+def test_a_change_during_a_delivery_follows_it_and_a_dead_couriers_work_is_taken_up(
+    site, receiver, hook
+):
+    site.desk.score([entry("r", OFF_TOPIC), entry("abandoned")])
+    taken = claim_parcels(site.gateway.library, hook, 10)
+    site.desk.score([entry("r", ON_TOPIC)], revise=True)
+    site.deliver()
+    assert receiver.events == []
+    sent = [(each, DELIVERED) for each in taken if each.outcome.record["response_id"] == "r"]
+    record_reports(site.desk.database, sent)
+    site.deliver()
+    let_time_pass(site)
+    site.deliver()
+    data = [event["data"] for event in receiver.events]
+    assert [(each["response_id"], each["sequence"]) for each in data] == [
+        ("r", 2),
+        ("abandoned", 1),
+    ]
+
+
+def test_a_webhook_hears_only_of_its_own_organisation_and_exam(site, receiver):
+    desk = site.desk
+    desk.submit([])
+    add_webhook(desk.database, "another board", receiver.url, None)
+    receiver.secret = add_webhook(desk.database, "default", receiver.url, desk.exam).settings[
+        "secret"
+    ]
+    desk.score(answers(1), "other exam")
+    desk.score(answers(70))
+    with Courier(site.gateway.library, SENDERS).running():
+        eventually(lambda: not read_status(desk.database).deliveries_pending)
+    assert [event["data"]["exam"] for event in receiver.events] == ["x"] * 70
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "http://example.org/",
+        "ftp://example.org",
+        "example.org",
+        "https://u:p@example.org",
+        "https://[",
+        "https://a/\n",
+    ],
+)
+def test_an_unsafe_or_malformed_address_is_refused(address):
+    with pytest.raises(InputError, match="address"):
+        require_address(address)
+
+
+def test_the_commands(embedded_site, receiver):
+    added = pictomark("destinations", "add-webhook", f"{receiver.url}?token=hidden")
+    receiver.secret, receiver.status = added.stdout.strip(), 410
+    embedded_site.desk.score(answers(1))
+    embedded_site.deliver()
+    listed = pictomark("destinations", "list").stdout
+    assert ("HTTP 410" in listed, "failed" in listed, "hidden" in listed) == (True, True, False)
+    assert "--drop-unsent" in pictomark("destinations", "remove", 1, status=1).stderr
