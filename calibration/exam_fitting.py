@@ -26,6 +26,7 @@ from calibration.marker_fitting import fit_marker
 from encoders.errors import InputError
 
 FOLDS = 10
+PART = 1 - 1 / FOLDS  # Of the answers, which each fold is fitted on.
 # For each clue. The first three are cosines that vary by hundredths, and the last is 0 to 1.
 PENALTY = (1e-7, 1e-7, 1e-7, 3e-6, 3e-6, 3e-5)
 # Likeness to the prompt may only raise relevance, and likeness to a rival only lower it.
@@ -64,18 +65,12 @@ def fit_exam(labelled: LabelledExam, base: Calibration, risk: Risk) -> tuple[Cal
     """`base` is the model's own calibration, which stays in force for any other picture."""
     _require_enough(labelled, risk)
     exam, itself = _frozen(labelled, _doubt_below(labelled.answers, base, risk))
-    doubted = labelled.answers.advised | (labelled.answers.scores < exam.doubt_below)
-    answers = replace(labelled.answers, advised=doubted)
+    answers = _with_doubts(labelled.answers, exam)
     clues = _clues(labelled, exam, itself)
     folds = np.random.default_rng(0).permutation(len(answers.labels)) % FOLDS
     log_odds, made_log_odds = _cross_fitted(labelled, clues, folds)
     weights, intercept = _fit_weights(labelled, clues, np.ones(len(folds), bool))
-    thresholds = _by_prompt(answers, log_odds, answers.sampled, risk)
-    prompts = tuple(
-        prompt.model_copy(update={"thresholds": thresholds.get(number)})
-        for number, prompt in enumerate(exam.prompts)
-    )
-    fitted = {"prompts": prompts, "weights": tuple(weights.tolist()), "intercept": intercept}
+    fitted = {"weights": tuple(weights.tolist()), "intercept": intercept}
     unmarked = None, np.zeros(0, int), np.zeros(0)
     has_marks = np.isfinite(answers.marks).any()
     marker, marked, estimates = fit_marker(answers, exam, log_odds) if has_marks else unmarked
@@ -88,18 +83,30 @@ def fit_exam(labelled: LabelledExam, base: Calibration, risk: Risk) -> tuple[Cal
             "marker": marker,
         }
     )
-    others = [answers.sampled & (folds != fold) for fold in range(FOLDS)]
-    part = 1 - 1 / FOLDS
-    by_fold = [_with_words(base, labelled, rows, risk, part) for rows in others]
-    return calibration, HeldOut(
-        folds,
-        log_odds,
-        made_log_odds,
-        [_by_prompt(answers, log_odds, rows, risk, part) for rows in others],
-        np.array([each.suspicion_at(each.word_threshold) for each in by_fold]),
-        marked,
-        estimates,
+    by_fold = [_with_words(base, labelled, rows, risk, PART) for rows in _others(answers, folds)]
+    word_limits = np.array([each.suspicion_at(each.word_threshold) for each in by_fold])
+    held_out = HeldOut(folds, log_odds, made_log_odds, [], word_limits, marked, estimates)
+    return at_false_flags(labelled, calibration, held_out, risk.false_flags)
+
+
+def at_false_flags(
+    labelled: LabelledExam, calibration: Calibration, held_out: HeldOut, rate: float
+) -> tuple[Calibration, HeldOut]:
+    """What `fit_exam` gives at this rate. Only the thresholds depend on it, so it is quick."""
+    assert calibration.exam
+    exam, risk = calibration.exam, calibration.risk.model_copy(update={"false_flags": rate})
+    _require_enough(labelled, risk)
+    answers, log_odds = _with_doubts(labelled.answers, exam), held_out.log_odds
+    thresholds = _by_prompt(answers, log_odds, answers.sampled, risk)
+    prompts = tuple(
+        prompt.model_copy(update={"thresholds": thresholds.get(number)})
+        for number, prompt in enumerate(exam.prompts)
     )
+    exam = exam.model_copy(update={"prompts": prompts})
+    others = _others(answers, held_out.folds)
+    by_fold = [_by_prompt(answers, log_odds, rows, risk, PART) for rows in others]
+    moved = calibration.model_copy(update={"risk": risk, "exam": exam})
+    return moved, replace(held_out, thresholds=by_fold)
 
 
 def shares_of_kinds(on_topic: int, off_topic: int, made: int) -> dict[str, float]:
@@ -133,6 +140,14 @@ def _require_enough(labelled: LabelledExam, risk: Risk) -> None:
                 f"scorable answers that are {kind}, and {labelled.name} has {have:,}{sample}. "
                 f"Label {needed - have:,} more{f', or accept {option}' if settle <= 0.5 else ''}."
             )
+
+
+def _with_doubts(answers: Answers, exam: Exam) -> Answers:
+    return replace(answers, advised=answers.advised | (answers.scores < exam.doubt_below))
+
+
+def _others(answers: Answers, folds: Integers) -> list[Flags]:
+    return [answers.sampled & (folds != fold) for fold in range(FOLDS)]
 
 
 def _doubt_below(answers: Answers, base: Calibration, risk: Risk) -> float:

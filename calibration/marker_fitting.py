@@ -16,9 +16,8 @@ FEWEST_MARKS, MOST_MARKS, MOST_LEVELS = 50, 4_000, 101
 
 def fit_marker(answers: Answers, exam: Exam, log_odds: Floats) -> tuple[Marker, Integers, Floats]:
     """Also the answers that it learnt from, and their leave-one-out estimates."""
-    marked = np.flatnonzero(np.isfinite(answers.marks))
-    earned = answers.marks[marked[answers.labels[marked] != 0]]
-    if len(earned) < FEWEST_MARKS or not np.ptp(earned):
+    marked, earned = np.flatnonzero(np.isfinite(answers.marks)), _earned(answers)
+    if not has_enough_marks(answers):
         raise InputError(
             f"{len(earned)} on-topic answers have a mark. Fitting marks needs {FEWEST_MARKS}, and "
             "not all the same. Mark more, or leave the mark column out."
@@ -55,6 +54,15 @@ def fit_marker(answers: Answers, exam: Exam, log_odds: Floats) -> tuple[Marker, 
     shift = marks[usual].mean() - stretch * unseen[usual].mean()
     fitted = {"weights": stretch * weights, "intercept": float(stretch * targets.mean() + shift)}
     return marker.model_copy(update=fitted), rows, stretch * unseen + shift
+
+
+def has_enough_marks(answers: Answers) -> bool:
+    return len(earned := _earned(answers)) >= FEWEST_MARKS and bool(np.ptp(earned))
+
+
+def _earned(answers: Answers) -> Floats:
+    earned: Floats = answers.marks[np.isfinite(answers.marks) & (answers.labels != 0)]
+    return earned
 
 
 def _scale(marks: Floats, earned: Floats, log_odds: Floats) -> list[int | float]:

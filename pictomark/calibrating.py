@@ -3,12 +3,13 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from calibration.assessment import Assessment, assess
-from calibration.calibration import FILE_NAME
-from calibration.exam_fitting import fit_exam
+from calibration.calibration import FILE_NAME, Calibration
+from calibration.exam_fitting import HeldOut, fit_exam
 from calibration.guarantee import Risk
 from calibration.report import page
 from calibration.report.summary import cautions, summary
@@ -19,7 +20,7 @@ from pictomark.formats.labelled import Columns, read_labelled_exam
 from pictomark.formats.picture_folder import with_the_rest
 from pictomark.formats.questions import THE_ONLY_ONE
 from pictomark.formats.table import name_rows, read_table
-from pictomark.labelled_exam import read_exam
+from pictomark.labelled_exam import ReadExam, read_exam
 from scoring.results import Response
 from scoring.scorer import PathLike, Scorer
 from scoring.settings import ScoringSettings
@@ -36,6 +37,13 @@ class Calibrated:
     cautions: list[str]
     assessment: Assessment
     reading: list[str]  # How the file was read, if it is an export.
+
+
+class Appraisal(NamedTuple):
+    found: Assessment
+    summary: list[str]
+    cautions: list[str]
+    report: str  # HTML
 
 
 def calibrate(
@@ -88,14 +96,23 @@ def calibrate(
             "English. Such answers are always unscorable, and count in no rate."
         )
     calibration, held_out = fit_exam(read.labelled, scorer.calibration, risk)
-    found = assess(read.labelled, calibration, held_out)
+    told = appraise(read, calibration, held_out, notes)
+    with replacing(files[1]) as draft:
+        draft.write_text(told.report, "utf-8", errors="replace")
+        calibration.save(files[0])
+    return Calibrated(
+        *files, calibration.version, told.summary, told.cautions, told.found, exam.notes
+    )
+
+
+def appraise(
+    read: ReadExam, calibration: Calibration, held_out: HeldOut, notes: list[str]
+) -> Appraisal:
+    found, risk = assess(read.labelled, calibration, held_out), calibration.risk
     quoted = [page.Written(each.response.response_id, each.response.text) for each in read.rows]
     advice = summary(found, risk), cautions(found, risk) + notes
     report = page.render(read.labelled, calibration, found, quoted, read.pictures, *advice)
-    with replacing(files[1]) as draft:
-        draft.write_text(report, "utf-8", errors="replace")
-        calibration.save(files[0])
-    return Calibrated(*files, calibration.version, *advice, found, exam.notes)
+    return Appraisal(found, *advice, report)
 
 
 def _risk(false_flags: float, reviews: float, false_word_flags: float) -> Risk:

@@ -1,14 +1,11 @@
 """From an exam's responses to a spreadsheet of those that examiners should label."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 
 from calibration.choosing import Candidate, choose
-from calibration.decisions import logit
 from encoders.errors import InputError
 from encoders.progress import progress_bar
-from encoders.text import words_of
 from pictomark.formats.exam_file import ExamFile
 from pictomark.formats.labelled import DOUBTFUL, PICKED_AS, RANDOM
 from pictomark.formats.responses import OPTIONAL, REQUIRED
@@ -33,18 +30,14 @@ def write_sample(
         raise InputError(f"{out} exists, and may hold labels. Name another file.")
     responses, rows = [each.response for each in exam.entries], exam.rows
     by_prompt, scorer = exam.pictures, Scorer(settings)
-    doubt = {
-        name: logit(scorer.calibration.thresholds(each.digest).off_topic_below)
-        for name, each in by_prompt.items()
-    }
+    limits = {name: scorer.calibration.thresholds(each.digest) for name, each in by_prompt.items()}
     with writing_csv(out) as write, progress_bar("Scoring", len(responses)) as advance:
         candidates = []
         for each, result in zip(
             responses, scorer.score_responses(responses, by_prompt), strict=True
         ):
-            odds = math.inf if result.relevance is None else logit(result.relevance)
-            wording = tuple(words_of(each.text))
-            candidates.append(Candidate(each.prompt_id, wording, abs(odds - doubt[each.prompt_id])))
+            prompt = each.prompt_id
+            candidates.append(Candidate.of(prompt, each.text, result.relevance, limits[prompt]))
             advance(1)
         chosen = choose(candidates, sampled, doubtful, seed)
         # Examiners see who wrote an answer only if `keep` asks for that.

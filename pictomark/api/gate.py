@@ -2,15 +2,16 @@
 
 import math
 
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPBearer
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from encoders.errors import PictomarkError
 from encoders.pictures import MAX_BYTES
 from pictomark.api.errors import refusal
 from pictomark.gateway import Gateway
+from pictomark.web.bodies import at_most
 from pictomark.web.rates import RateLimit
 from pictomark.web.statuses import told
 from workers.keys import Key, key_for
@@ -40,16 +41,7 @@ class Gate:
             refused = refusal(*told(error))
         if not refused and int(request.headers.get("content-length", 0)) > most:
             refused = refusal(413, too_large)
-        received = 0
-
-        async def counting() -> Message:
-            nonlocal received
-            message = await receive()
-            if (received := received + len(message.get("body", b""))) > most:
-                raise HTTPException(413, too_large)
-            return message
-
-        await (refused or self._app)(scope, counting, send)
+        await (refused or self._app)(scope, at_most(receive, most, too_large), send)
 
     async def _check_key(self, request: Request) -> Response | None:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from calibration.choosing import USUAL_DOUBTFUL, USUAL_RANDOM
 from encoders.progress import stderr
 from pictomark.cli import file_options, options
 from pictomark.cli.output import printable
@@ -21,10 +22,10 @@ def sample(
     picture: file_options.PictureFiles = None,
     random: Annotated[
         int, Option(min=1, metavar="N", help="Drawn at random. Rates rest on these alone.")
-    ] = 400,
+    ] = USUAL_RANDOM,
     doubtful: Annotated[
         int, Option(min=0, metavar="N", help="The most doubtful of the rest, which teach most.")
-    ] = 100,
+    ] = USUAL_DOUBTFUL,
     keep: Annotated[
         list[str] | None,
         Option(metavar="COLUMN", help="Copy this column too, such as a group. May be repeated."),

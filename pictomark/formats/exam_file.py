@@ -48,10 +48,11 @@ def read_exam_file(
     where: Mapping[str, str] = NO_COLUMNS,
 ) -> ExamFile:
     """`required` and `optional` name further columns, and `where` keeps only some rows."""
-    wanted = _wanted(options, [*required, *where], optional)
-    opened = _open(path, wanted, options.sheet)
+    only = options.picture.get(THE_ONLY_ONE)
+    wanted = wanted_of(options.columns, bool(only), [*required, *where], optional)
+    opened = open_file(path if path.is_dir() else Source.read(path), wanted, options.sheet)
     if isinstance(opened, Grid):
-        grid, notes = _with_ids(opened, wanted, options)
+        grid, notes = with_ids(opened, wanted, only.stem if only else "")
         files = None
     else:
         grid, files, notes = _picture_questions(str(path), opened, options)
@@ -61,13 +62,18 @@ def read_exam_file(
                 f"{path} has no column named {name_a_few(wanted.lacking(grid.titles))}. "
                 f"Besides its picture questions, it has {name_a_few(theirs)}."
             )
-    grid = rows_where(grid, where)
-    places = grid.locate(wanted.titles)
-    responses, rows = map(list, zip(*responses_in(grid, places), strict=True))
+    entries, rows = entries_in(rows_where(grid, where), wanted)
+    responses = [entry.response for entry in entries]
     if files is None:
         files = _named_prompts(grid.name, responses, options)
     named = {prompt_id: Picture.read(file) for prompt_id, file in files.items()}
     pictures = with_the_rest(named, options.pictures, responses, (path, [r.line for r in rows]))
+    return ExamFile(entries, pictures, notes, rows)
+
+
+def entries_in(grid: Grid, wanted: Wanted) -> tuple[list[Entry], list[Row]]:
+    places = grid.locate(wanted.titles)
+    responses, rows = map(list, zip(*responses_in(grid, places), strict=True))
     others = _other_columns(grid, {places[name] for name in FIELDS if name in places})
     entries = [
         Entry(
@@ -77,48 +83,55 @@ def read_exam_file(
         )
         for response, row, (_, cells) in zip(responses, rows, grid.rows, strict=True)
     ]
-    return ExamFile(entries, pictures, notes, rows)
+    return entries, rows
 
 
-def _wanted(options: FileOptions, required: Sequence[str], optional: Sequence[str]) -> Wanted:
-    one_picture = THE_ONLY_ONE in options.picture
-    needed = [*["prompt_id"] * (not one_picture), "text", *options.columns, *required]
+def wanted_of(
+    columns: Mapping[str, str],
+    one_picture: bool,
+    required: Sequence[str] = (),
+    optional: Sequence[str] = (),
+) -> Wanted:
+    """`columns` has the user's titles for our fields."""
+    needed = [*["prompt_id"] * (not one_picture), "text", *columns, *required]
     return Wanted(
-        {name: options.columns.get(name, name) for name in needed},
+        {name: columns.get(name, name) for name in needed},
         {name: name for name in (*FIELDS, *optional)},
         # To name the text's column is to say that each row is one response.
-        is_export=lambda titles: "text" not in options.columns and reader_for(titles),
+        is_export=lambda titles: "text" not in columns and reader_for(titles),
         advice=_ADVICE
         + " With one picture, --picture FILE needs no prompt_id." * (not one_picture),
     )
 
 
-def _open(path: Path, wanted: Wanted, sheet: str | None) -> Grid | Export:
-    if path.is_dir() or path.suffix.lower() == ".zip":
-        documents = files_within(path, _XML)
+def open_file(source: Path | Source, wanted: Wanted, sheet: str | None) -> Grid | Export:
+    """A path is a folder's."""
+    if isinstance(source, Path) or source.suffix == ".zip":
+        name = str(source) if isinstance(source, Path) else source.name
+        documents = files_within(source, _XML)
         if first := next(documents, None):
-            return QtiResults(str(path), chain([first], documents))
+            return QtiResults(name, chain([first], documents))
         # Google Forms sends its CSV file in a zip.
-        tables = [] if path.is_dir() else list(files_within(path, TABLE_SUFFIXES))
+        tables = [] if isinstance(source, Path) else list(files_within(source, TABLE_SUFFIXES))
         if len(tables) != 1:
             raise InputError(
-                f"Can't read {path}: it holds no QTI results, and is no zip of a single table."
+                f"Can't read {name}: it holds no QTI results, and is no zip of a single table."
             )
         source = tables[0]
-    elif (source := Source.read(path)).suffix in _XML:
+    elif source.suffix in _XML:
         return QtiResults(source.name, [source])
     grid = read_grid(source, wanted, sheet)
     read = reader_for(grid.titles) if wanted.is_export(grid.titles) else None
     return read(rows_where(grid, {})) if read else grid
 
 
-def _with_ids(grid: Grid, wanted: Wanted, options: FileOptions) -> tuple[Grid, list[str]]:
+def with_ids(grid: Grid, wanted: Wanted, only_prompt: str) -> tuple[Grid, list[str]]:
     """Add the columns of ids that a teacher's own table may lack."""
     places, titles, notes = grid.locate(wanted.titles), list(grid.titles), []
     if "prompt_id" not in places:
         titles.append("prompt_id")
         for _, cells in grid.rows:
-            cells.append(options.picture[THE_ONLY_ONE].stem)
+            cells.append(only_prompt)
     if "response_id" not in places:
         titles.append("response_id")
         ids = IdMaker()

@@ -162,8 +162,11 @@ def _class_notes(path: Path, column: str, rows: list[Labelled]) -> list[str]:
     return notes
 
 
-def _with_disputes(path: Path, rows: list[Labelled], notes: list[str]) -> Spreadsheet:
-    """Labels stand as given, but one slip mustn't make an answer an example of being on topic."""
+def mark_disputes(rows: list[Labelled]) -> list[Labelled]:
+    """Labels stand as given, but one slip mustn't make an answer an example of being on topic.
+
+    Return the rows whose duplicates are labelled both ways.
+    """
     twins: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
     for at, each in enumerate(rows):
         asked = each.response.prompt_id.casefold(), each.response.question.strip().casefold()
@@ -172,10 +175,14 @@ def _with_disputes(path: Path, rows: list[Labelled], notes: list[str]) -> Spread
     torn = []
     for its in twins.values():
         if 0 < (on := sum(bool(rows[at].on_topic) for at in its)) < len(its):
-            torn += [rows[at].line for at in its]
+            torn += [rows[at] for at in its]
             for at in its:
                 rows[at] = replace(rows[at], disputed=2 * on <= len(its))
-    if torn:
+    return torn
+
+
+def _with_disputes(path: Path, rows: list[Labelled], notes: list[str]) -> Spreadsheet:
+    if torn := [each.line for each in mark_disputes(rows)]:
         notes.append(
             f"{path.name}, {name_rows(torn)}: contradictory duplicates. The same answer to the "
             "same prompt is labelled both ways. Each label counts as given, so settle them."

@@ -12,6 +12,19 @@ MAX_COLUMNS, MAX_CELLS = 2_000, 50_000_000
 Line = tuple[int, list[str]]  # Where a row starts in its file, and its cells.
 
 
+class NoHeaderError(InputError):
+    """No row has the titles that are wanted."""
+
+
+class WhichSheetError(InputError):
+    def __init__(self, name: str, sheets: list[str]) -> None:
+        super().__init__(
+            f"{name} has responses on the sheets {name_a_few(sheets)}. "
+            "Choose one with --sheet NAME."
+        )
+        self.sheets = sheets
+
+
 @dataclass(frozen=True)
 class Grid:
     name: str
@@ -60,7 +73,7 @@ class Wanted:
         closest = min(filter(None, filled), key=lambda row: (len(self.lacking(row)), len(row) < 2))
         found = f" Its columns are {name_a_few(closest)}." if "".join(closest).isprintable() else ""
         advice = self.advice or f"Its header row should name {', '.join(self.required.values())}."
-        return InputError(
+        return NoHeaderError(
             f"{name} has no column named {name_a_few(self.lacking(closest))}.{found} {advice}"
         )
 

@@ -20,6 +20,7 @@ from pictomark.formats.grids.grid import (
     MAX_LINES_ABOVE_HEADER,
     Grid,
     Wanted,
+    WhichSheetError,
     is_data,
     require_modest_size,
 )
@@ -47,10 +48,7 @@ def read_workbook(source: Source, wanted: Wanted, sheet_name: str | None) -> Gri
             f"({str(error)[:100]!r}). Save its table as XLSX or CSV."
         ) from error
     if len(filled := [name for name, grid in grids.items() if grid.rows]) > 1:
-        raise InputError(
-            f"{source.name} has responses on the sheets {name_a_few(filled)}. "
-            "Choose one with --sheet NAME."
-        )
+        raise WhichSheetError(source.name, filled)
     if not grids:
         raise wanted.not_found(source.name, tried)
     return max(grids.values(), key=lambda grid: len(grid.rows))

@@ -3,7 +3,7 @@
 A page that shows it needs the rules in highlights.css.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from markupsafe import Markup, escape
@@ -12,19 +12,25 @@ from pictomark.formats.results.wording import describe_suspect
 from scoring.results import Record
 
 DOUBTFUL_BELOW = 0.5
+ONLY_THE_DOUBTFUL = {"doubtful": DOUBTFUL_BELOW}
 Span = tuple[int, int, str, str]  # Where it starts and ends, and its opening and closing tags.
 
 
-def highlighted(text: str, record: Record) -> Markup:
-    """All of the text is escaped. With its tags taken out, the HTML reads as the text again."""
+def highlighted(
+    text: str, record: Record, shades: Mapping[str, float] = ONLY_THE_DOUBTFUL
+) -> Markup:
+    """All of the text is escaped. With its tags taken out, the HTML reads as the text again.
+
+    A sentence gets the first class in `shades` whose relevance it falls short of.
+    """
     words = [
         (each["start"], each["end"], _tag("mark", "suspect", describe_suspect(each)), "</mark>")
         for each in record["suspect_words"]
     ]
     sentences = [
-        (each["start"], each["end"], _tag("span", "doubtful", _alone(each)), "</span>")
+        (each["start"], each["end"], _tag("span", shade, _alone(each)), "</span>")
         for each in record["sentences"]
-        if each["relevance"] < DOUBTFUL_BELOW
+        if (shade := next((name for name, top in shades.items() if each["relevance"] < top), ""))
     ]
     with_words = partial(_wrapped, words, lambda start, end: str(escape(text[start:end])))
     return Markup(_wrapped(sentences, with_words, 0, len(text)))
