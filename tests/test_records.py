@@ -84,7 +84,8 @@ def test_erasing_a_candidate_leaves_no_trace_and_touches_nobody_else(desk):
         erase_responses(desk.database, count_by_exam(Exam.where(desk.database), which), which) == 3
     )
     assert desk.finish(claim) == 0
-    assert rows_by_table(desk.database) | {"tallies": 0} == before | {"tallies": 0}
+    totals = {"tallies": 0, "counts": 0}
+    assert rows_by_table(desk.database) | totals == before | totals
     assert list(desk.records()) == list(desk.records("resit")) == ["kept"]
     files = desk.settings.home.glob("database/*")
     assert not any(b"zyxwvut" in file.read_bytes() for file in files)

@@ -92,7 +92,8 @@ def _by_pictures(jobs: list[Job]) -> Iterator[list[Job]]:
 
 def _scored(record: Record, grounds: str) -> Scored:
     compact = json.dumps(record, separators=(",", ":"), allow_nan=False)
-    return Scored(record["decision"], record["mark"], compact, grounds)
+    listed_by = record["relevance"], len(record["suspect_words"])
+    return Scored(record["decision"], record["mark"], compact, grounds, *listed_by)
 
 
 def _is_out_of_memory(error: Exception) -> bool:

@@ -5,11 +5,14 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
 from encoders.errors import ServiceError
+from workers.census.counting import merge_counts, recounting
 from workers.entries import require_name
 from workers.exams import Exam, Turn
 from workers.store.database import Database
 from workers.store.dialects import among
+from workers.store.examining_tables import fittings
 from workers.store.tables import activations, calibrations, exams, model_files, pictures, responses
+from workers.uploads import discard_all_uploads
 
 
 def belonging_to(*, candidate: str | None, response_id: str | None) -> ColumnElement[bool]:
@@ -32,14 +35,18 @@ def count_by_exam(within: Sequence[Exam], which: ColumnElement[bool]) -> dict[Ex
 
 
 def erase_responses(database: Database, within: Iterable[Exam], which: ColumnElement[bool]) -> int:
-    """With their revisions, results and overrides."""
+    """With their revisions, results and overrides, and any report or upload that may quote them."""
     erased = 0
     for exam in within:
         with exam.turn(Turn.ALONE) as connection:
-            gone = connection.execute(
-                delete(responses).where(responses.c.exam_id == exam.id, which)
-            )
-            erased += gone.rowcount
+            theirs = (responses.c.exam_id == exam.id) & which
+            with recounting(connection, exam.id, theirs):
+                gone = connection.execute(delete(responses).where(theirs)).rowcount
+            if gone:
+                merge_counts(connection, exam.id)
+                connection.execute(delete(fittings).where(fittings.c.exam_id == exam.id))
+            discard_all_uploads(connection, exam.organisation)
+            erased += gone
     _empty_the_journal(database)
     return erased
 

@@ -53,6 +53,12 @@ class Exam:
         raise NotFoundError(f"The organisation {organisation!r} has no exam named {name!r}. {hint}")
 
     @classmethod
+    def numbered(cls, database: Database, organisation: str, number: int) -> Self:
+        if found := cls.where(database, exams.c.organisation == organisation, exams.c.id == number):
+            return found[0]
+        raise NotFoundError("There is no such exam. It may have been erased.")
+
+    @classmethod
     def of(cls, database: Database, organisation: str) -> list[Self]:
         return cls.where(database, exams.c.organisation == organisation)
 

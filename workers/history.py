@@ -50,6 +50,7 @@ def history(exam: Exam, response_id: str) -> list[Record]:
             if row.decision:
                 said |= {"decision": row.decision, "mark": as_typed(row.mark)}
                 said |= {"current": row.id == override_id}
+                said |= {"origin": row.origin} if row.origin else {}
             events.append((row.made_at, "overridden" if row.decision else "withdrawn", said))
         failed = select(jobs).where(jobs.c.response_id == id_, jobs.c.failure.is_not(None))
         for row in connection.execute(failed):

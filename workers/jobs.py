@@ -18,6 +18,7 @@ from sqlalchemy import (
 )
 
 from scoring.results import Response
+from workers.census.counting import count_scored
 from workers.delivery.outbox import Event, announce
 from workers.exams import Turn, take_turn
 from workers.outcomes import STANDING
@@ -73,6 +74,8 @@ class Scored(NamedTuple):
     mark: int | float | None
     record: str
     grounds: str
+    relevance: float | None
+    suspects: int
 
 
 class Claim(NamedTuple):
@@ -197,3 +200,4 @@ def _store(connection: Connection, claim: Claim, done: Iterable[tuple[Job, Score
             among(connection, standings.c.response_id, ids)
         )
         announce(connection, claim.exam_id, Event.SCORED, scored)
+        count_scored(connection, claim.exam_id, ids)

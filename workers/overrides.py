@@ -1,22 +1,41 @@
 """An examiner's verdict on a response, which outlives any re-scoring of the same text."""
 
 import json
+from enum import StrEnum
+from typing import NamedTuple
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import Connection, insert, select, update
 
 from calibration.calibration import Calibration
 from calibration.decisions import Decision
 from encoders.errors import ConflictError, InputError
 from scoring.verdicts import Grounds, Verdicts
+from workers.census.counting import recounting
 from workers.delivery.outbox import Event, announce
 from workers.entries import require_name
 from workers.exams import Exam, Turn
 from workers.library import Library
 from workers.outcomes import STANDING
 from workers.store.dialects import clock
-from workers.store.tables import overrides, results, standings
+from workers.store.tables import overrides, responses, results, standings
 
 MAX_REASON_LENGTH = 5_000
+
+
+class Origin(StrEnum):
+    """How an examiner came upon a response."""
+
+    FLAGGED = "flagged"
+    RANDOM = "random"
+    DOUBTFUL = "doubtful"  # Added to the sample for lying near a threshold.
+    BROWSING = "browsing"
+
+
+class Provenance(NamedTuple):
+    examiner: str
+    reason: str
+    origin: str | None = None
+    person_id: int | None = None
 
 
 def override(
@@ -30,39 +49,56 @@ def override(
     reason: str,
 ) -> None:
     """No decision withdraws the override. No mark takes the one that goes with the decision."""
-    require_name("examiner's name", examiner)
-    if not reason.strip() or len(reason) > MAX_REASON_LENGTH:
+    with exam.turn(Turn.ADDING) as connection:
+        provenance = Provenance(examiner, reason)
+        record_override(connection, library, exam, response_id, decision, mark, provenance)
+
+
+def record_override(
+    connection: Connection,
+    library: Library,
+    exam: Exam,
+    response_id: str,
+    decision: Decision | None,
+    mark: float | None,
+    provenance: Provenance,
+) -> None:
+    """As `override`, for one who already holds the exam's ADDING turn."""
+    require_name("examiner's name", provenance.examiner)
+    if not provenance.reason.strip() or len(provenance.reason) > MAX_REASON_LENGTH:
         raise InputError(f"Give a reason, in at most {MAX_REASON_LENGTH:,} characters.")
     if mark is not None and decision in (None, Decision.UNSCORABLE):
         raise InputError("A mark needs a decision other than unscorable.")
-    with exam.turn(Turn.ADDING) as connection:
-        response = exam.response(connection, response_id)
-        its_own = standings.c.response_id == response.id
-        current = select(results, standings.c.override_id).select_from(STANDING).where(its_own)
-        if (result := connection.execute(current).one_or_none()) is None:
-            raise ConflictError(f"The response {response_id!r} has no result yet to override.")
-        if decision is None and result.override_id is None:
-            raise ConflictError(f"The response {response_id!r} has no override to withdraw.")
-        calibration = library.calibration(result.calibration)
-        if mark is not None:
-            _require_on_scale(mark, calibration)
-        elif decision == result.decision:
-            mark = result.mark
-        elif decision and decision is not Decision.UNSCORABLE:
-            mark = _mark_for(decision, calibration, response.text, result.record, result.grounds)
-        row = {"response_id": response.id, "revision": response.revision, "decision": decision}
-        row |= {"mark": mark, "calibration": result.calibration, "made_at": clock(connection)}
-        new = insert(overrides).values(**row, examiner=examiner, reason=reason)
-        made = connection.execute(new.returning(overrides.c.id)).scalar_one()
+    response = exam.response(connection, response_id)
+    its_own = standings.c.response_id == response.id
+    current = select(results, standings.c.override_id).select_from(STANDING).where(its_own)
+    if (result := connection.execute(current).one_or_none()) is None:
+        raise ConflictError(f"The response {response_id!r} has no result yet to override.")
+    if decision is None and result.override_id is None:
+        raise ConflictError(f"The response {response_id!r} has no override to withdraw.")
+    calibration, mark_given = library.calibration(result.calibration), mark is not None
+    if mark is not None:
+        _require_on_scale(mark, calibration)
+    elif decision == result.decision:
+        mark = result.mark
+    elif decision and decision is not Decision.UNSCORABLE:
+        mark = _mark_for(decision, calibration, response.text, result.record, result.grounds)
+    row = {"response_id": response.id, "revision": response.revision, "decision": decision}
+    row |= {"mark": mark, "mark_given": mark_given, "calibration": result.calibration}
+    new = insert(overrides).values(**row, **provenance._asdict(), made_at=clock(connection))
+    made = connection.execute(new.returning(overrides.c.id)).scalar_one()
+    with recounting(connection, exam.id, responses.c.id == response.id):
         connection.execute(update(standings).where(its_own).values(override_id=decision and made))
-        announce(
-            connection, exam.id, Event.OVERRIDDEN, select(standings.c.response_id).where(its_own)
-        )
+    announce(connection, exam.id, Event.OVERRIDDEN, select(standings.c.response_id).where(its_own))
+
+
+def range_of_marks(calibration: Calibration) -> tuple[float, float]:
+    levels = calibration.marker.levels if calibration.marker else ()
+    return min(*calibration.scale, *levels), max(*calibration.scale, *levels)
 
 
 def _require_on_scale(mark: float, calibration: Calibration) -> None:
-    levels = calibration.marker.levels if calibration.marker else ()
-    low, high = min(*calibration.scale, *levels), max(*calibration.scale, *levels)
+    low, high = range_of_marks(calibration)
     if not low <= mark <= high:
         raise InputError(f"This exam's marks run from {low:g} to {high:g}.")
 

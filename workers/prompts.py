@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, exists, insert, select, update
 
 from encoders.errors import ConflictError, NotFoundError
 from encoders.pictures import Picture
@@ -12,8 +12,9 @@ from workers.activation import activate, put_in_force
 from workers.entries import require_name
 from workers.exams import Exam, Turn
 from workers.library import store_picture
+from workers.store.database import Database
 from workers.store.dialects import AnyRow, among
-from workers.store.tables import pictures, prompts
+from workers.store.tables import activations, pictures, prompts
 
 
 class Prompt(NamedTuple):
@@ -88,6 +89,18 @@ def put_prompt(
     return prompt_named(exam, name)
 
 
+def has_had_picture(exam: Exam, digest: str) -> bool:
+    had = exists().where(activations.c.exam_id == exam.id, activations.c.version == digest)
+    with exam.database.reading() as connection:
+        return bool(connection.scalar(select(had.where(activations.c.prompt_id.is_not(None)))))
+
+
+def stored_picture(database: Database, digest: str, name: str) -> Picture:
+    content = select(pictures.c.content).where(pictures.c.digest == digest)
+    with database.reading() as connection:
+        return Picture(connection.execute(content).scalar_one(), name)
+
+
 class PromptPictures(Mapping[str, Picture]):
     """An exam's pictures by prompt, each read only when it is asked for."""
 
@@ -96,9 +109,7 @@ class PromptPictures(Mapping[str, Picture]):
         self._digests = {each.name: each.picture for each in prompts_of(exam)}
 
     def __getitem__(self, name: str) -> Picture:
-        content = select(pictures.c.content).where(pictures.c.digest == self._digests[name])
-        with self._database.reading() as connection:
-            return Picture(connection.execute(content).scalar_one(), name)
+        return stored_picture(self._database, self._digests[name], name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._digests)

@@ -19,6 +19,7 @@ from sqlalchemy import (
 from encoders.errors import ConflictError, InputError, name_a_few
 from encoders.pictures import Picture
 from workers.activation import put_in_force
+from workers.census.counting import count_submitted, recounting
 from workers.delivery.outbox import Route, set_route
 from workers.entries import Entry, require_name
 from workers.exams import Exam, Turn, take_turn
@@ -148,7 +149,9 @@ class _Intake:
         if claimed:
             self._connection.execute(_UPDATE_BY_ROW, claimed)
         if changed and self._revise:
-            self._replace(changed)
+            revised = among(self._connection, responses.c.id, changed)
+            with recounting(self._connection, self._exam.id, revised):
+                self._replace(changed)
         elif changed:
             self._require_replays(changed)
         if new:
@@ -163,6 +166,8 @@ class _Intake:
         )
         insert_many(self._connection, responses, (*names, *_CONTENT), rows)
         self._queue(entries)
+        prompt_ids = (self._prompts[each.response.prompt_id].id for each in entries)
+        count_submitted(self._connection, self._exam.id, prompt_ids)
         self._new += len(entries)
 
     def _replace(self, changed: Mapping[int, Entry]) -> None:

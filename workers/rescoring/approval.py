@@ -6,10 +6,11 @@ from sqlalchemy import Connection, func, select, update
 
 from encoders.errors import ConflictError
 from workers.activation import put_in_force, supersede_runs
+from workers.census.counting import recounting
 from workers.delivery.outbox import Event, announce
 from workers.entries import require_name
 from workers.exams import Turn
-from workers.rescoring.runs import Run, publish, stale, standing_in_run
+from workers.rescoring.runs import Run, publish, stale, standing_in_run, taken_by
 from workers.rescoring.states import OPEN, State
 from workers.store.dialects import AnyRow, clock
 from workers.store.tables import activations, prompts, results, runs, standings
@@ -37,7 +38,8 @@ def roll_back(run: Run, author: str) -> list[str]:
             raise ConflictError(f"Run {latest.id} was published later. Roll that one back first.")
         ours = (results.c.run_id == number) & (results.c.response_id == standings.c.response_id)
         current = update(standings).where(ours, standings.c.result_id == results.c.id)
-        connection.execute(current.values(result_id=results.c.replaces))
+        with recounting(connection, run.exam.id, taken_by(number)):
+            connection.execute(current.values(result_id=results.c.replaces))
         restored = standing_in_run(number, results.c.replaces)
         announce(connection, run.exam.id, Event.RESCORED, restored)
         return _undo(connection, run, author, State.ROLLED_BACK)

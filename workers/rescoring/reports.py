@@ -7,11 +7,9 @@ from typing import NamedTuple
 from pydantic import BaseModel, computed_field
 from sqlalchemy import Connection, func, select
 
-from calibration.decisions import Decision
+from workers.census.piles import FLAGS
 from workers.outcomes import STANDING
 from workers.store.tables import prompts, responses, results, standings
-
-FLAGS = (Decision.OFF_TOPIC, Decision.REVIEW)
 
 
 class Move(NamedTuple):

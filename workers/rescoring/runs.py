@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, 
 
 from encoders.errors import NotFoundError
 from scoring.results import Record
+from workers.census.counting import recounting
 from workers.delivery.outbox import Event, announce
 from workers.entries import Outcome
 from workers.exams import Exam, Turn, take_turn
@@ -17,6 +18,7 @@ from workers.rescoring.reports import Move, Report, report_on
 from workers.rescoring.states import OPEN, UNDONE, State
 from workers.store.database import Database
 from workers.store.dialects import AnyRow, AnySelect, clock
+from workers.store.examining_tables import changes
 from workers.store.tables import (
     activations,
     exams,
@@ -150,12 +152,19 @@ def publish(connection: Connection, exam_id: int, run: int, approved_by: str | N
     """All at once. A response that has been revised meanwhile keeps its newer result."""
     ours = (results.c.run_id == run) & (results.c.response_id == standings.c.response_id)
     current = update(standings).where(ours, standings.c.result_id == results.c.replaces)
-    connection.execute(current.values(result_id=results.c.id))
+    with recounting(connection, exam_id, taken_by(run)):
+        connection.execute(current.values(result_id=results.c.id))
     announce(connection, exam_id, Event.RESCORED, standing_in_run(run, results.c.id))
     published = {"state": State.PUBLISHED, "published_at": clock(connection)}
     connection.execute(
         update(runs).where(runs.c.id == run).values(**published, approved_by=approved_by)
     )
+
+
+def taken_by(run: int) -> ColumnElement[bool]:
+    """Picks out the responses that the run has scored again."""
+    its_own = results.alias()
+    return responses.c.id.in_(select(its_own.c.response_id).where(its_own.c.run_id == run))
 
 
 def standing_in_run(run: int, result: ColumnElement[int]) -> AnySelect:
@@ -171,11 +180,14 @@ def _conclude(connection: Connection, run: AnyRow) -> None:
     kinds = prompts.c.name, _replaced.c.decision, results.c.decision, _MARK_CHANGES, overridden
     joined = results.join(_replaced, _replaced.c.id == results.c.replaces)
     joined = joined.join(responses, responses.c.id == results.c.response_id).join(prompts)
-    counted = select(*kinds, func.count()).select_from(joined.join(standings)).group_by(*kinds)
-    rows = connection.execute(
-        counted.where(results.c.run_id == run.id, standings.c.result_id == results.c.replaces)
-    )
+    ours = select().select_from(joined.join(standings))
+    ours = ours.where(results.c.run_id == run.id, standings.c.result_id == results.c.replaces)
+    rows = connection.execute(ours.add_columns(*kinds, func.count()).group_by(*kinds))
     moves = [(Move._make(kind), count) for *kind, count in rows]
+    was, becomes = _replaced.c.decision, results.c.decision
+    moved = ours.add_columns(results.c.run_id, responses.c.id, was, becomes)
+    names = ["run_id", "response_id", "was", "becomes"]
+    connection.execute(insert(changes).from_select(names, moved.where(was != becomes, ~overridden)))
     failed = select(func.count()).where(jobs.c.exam_id == run.exam_id, jobs.c.lane == run.id)
     report = report_on(connection, run.exam_id, moves, connection.scalar(failed) or 0)
     held = report.share_changed > run.max_changed

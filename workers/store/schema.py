@@ -1,6 +1,21 @@
 """Every table. Any change needs a migration in `migrations/versions`."""
 
-from workers.store import access_tables, delivery_tables, tables
+from workers.store import (
+    access_tables,
+    census_tables,
+    delivery_tables,
+    examining_tables,
+    people_tables,
+    tables,
+)
 from workers.store.columns import metadata
 
-__all__ = ["access_tables", "delivery_tables", "metadata", "tables"]
+__all__ = [
+    "access_tables",
+    "census_tables",
+    "delivery_tables",
+    "examining_tables",
+    "metadata",
+    "people_tables",
+    "tables",
+]

@@ -6,6 +6,7 @@ Times are seconds since the Unix epoch. `name` is always the platform's own id f
 from typing import Any
 
 from sqlalchemy import (
+    Boolean,
     Column,
     Double,
     ForeignKey,
@@ -134,6 +135,8 @@ results = numbered(
     Column("mark", Double),
     required("record", Text),  # JSON
     required("grounds", Text),  # JSON
+    Column("relevance", Double),
+    required("suspects", Integer),  # How many words it flags.
     required("scored_at", Double),
     index_where("run_id IS NOT NULL", "run_id", "id"),
 )
@@ -148,6 +151,10 @@ overrides = numbered(
     required("examiner", TypedText),
     required("reason", TypedText),
     required("made_at", Double),
+    required("mark_given", Boolean),  # By the examiner, rather than worked out for them.
+    Column("origin", Text),  # How the examiner came upon the response, in the console.
+    Column("person_id", Id),  # Who may undo it there.
+    index_where("person_id IS NOT NULL", "person_id", "made_at"),
 )
 
 # A response has a standing or a live job. The transaction that adds one removes the other.
@@ -175,6 +182,7 @@ jobs = Table(
     Index(None, "exam_id", "lane", "response_id"),
     index_where("lease IS NULL AND failure IS NULL", "lane", "response_id"),
     index_where("lease IS NOT NULL", "lease"),
+    index_where("failure IS NOT NULL", "exam_id", "lane"),
 )
 
 leases = numbered("leases", part_of("exam"), required("worker", Text), required("until", Double))

@@ -1,0 +1,1 @@
+"""Calibrating a stored exam from its examiners' verdicts. Nothing here runs a network."""

@@ -1,0 +1,89 @@
+"""Verdicts as labels. Every one teaches, and only those of the random sample set rates."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from calibration.decisions import Decision
+from calibration.guarantee import Risk, answers_needed
+from scoring.results import Response
+from workers.exams import Exam
+from workers.library import Library
+from workers.outcomes import OVERRIDING, STANDING, pages
+from workers.overrides import Origin, range_of_marks
+from workers.store.examining_tables import samples
+from workers.store.tables import overrides, prompts, responses, results, standings
+
+RATES = (0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.03, 0.04, 0.05)  # Of false flags.
+FEWEST = answers_needed(Risk().false_word_flags)
+TOO_FEW = f"A calibration needs at least {FEWEST} on-topic answers from the random sample."
+_LABELS = {Decision.ON_TOPIC.value: True, Decision.OFF_TOPIC.value: False}
+
+
+class Sample(NamedTuple):
+    size: int
+    labelled: int
+    skipped: int  # Of those drawn at random.
+    counted: frozenset[int]  # The responses whose labels count in rates.
+    honest: int  # How many of those are on topic and scorable.
+
+    @property
+    def rates(self) -> list[float]:
+        """The false-flag rates that it can vouch for."""
+        return rates_within_reach(self.honest)
+
+
+class Label(NamedTuple):
+    row: int
+    response: Response
+    on_topic: bool
+    random: bool
+    mark: float | None
+
+
+def rates_within_reach(honest: int) -> list[float]:
+    return [rate for rate in RATES if honest >= max(answers_needed(rate), FEWEST)]
+
+
+def sample_of(connection: Connection, exam: Exam) -> Sample:
+    """A verdict from the flagged queue counts once the labelling has passed its place.
+
+    Until then, counting it would fill a half-labelled sample with flagged responses.
+    """
+    joined = samples.outerjoin(standings, standings.c.response_id == samples.c.response_id)
+    joined = joined.outerjoin(results, STANDING.onclause).outerjoin(overrides, OVERRIDING)
+    query = select(samples, results.c.relevance, overrides.c.decision, overrides.c.origin)
+    rows = connection.execute(query.select_from(joined).where(samples.c.exam_id == exam.id)).all()
+    left = [row for row in rows if not row.decision]
+    in_turn = [row.place for row in rows if row.origin in (Origin.RANDOM, Origin.DOUBTFUL)]
+    furthest = max(in_turn, default=0)
+    end = min((row.place for row in left if row.place > furthest), default=float("inf"))
+    reached = [row for row in rows if row.at_random and row.place < end]
+    return Sample(
+        size=len(rows),
+        labelled=len(rows) - len(left),
+        skipped=sum(not row.decision for row in reached),
+        counted=frozenset(row.response_id for row in reached if row.decision),
+        honest=sum(
+            row.decision == Decision.ON_TOPIC and row.relevance is not None for row in reached
+        ),
+    )
+
+
+def labels_of(library: Library, exam: Exam, sample: Sample) -> list[Label]:
+    """A mark is a label only if an examiner gave it, on a scale that holds the present one."""
+    low, high = range_of_marks(library.calibration(exam.current_calibration()))
+    query = select(responses.c.id, responses.c.name, prompts.c.name)
+    query = query.add_columns(*responses.c["text", "question", "min_words"])
+    query = query.add_columns(*overrides.c["decision", "mark", "mark_given", "calibration"])
+    joined = responses.join(prompts).join(standings).join(overrides, OVERRIDING)
+    labels = []
+    for page in pages(exam, query.select_from(joined).where(overrides.c.decision.in_(_LABELS))):
+        for id_, *response, decision, mark, given, version in page:
+            its_low, its_high = range_of_marks(library.calibration(version))
+            usable = given and its_low <= low <= mark <= high <= its_high
+            on_topic, random = _LABELS[decision], id_ in sample.counted
+            labels.append(
+                Label(id_, Response(*response), on_topic, random, mark if usable else None)
+            )
+    return labels

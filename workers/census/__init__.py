@@ -1,0 +1,1 @@
+"""Counts and lists of an exam's responses, kept true by the transactions that change them."""

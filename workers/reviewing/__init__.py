@@ -1,0 +1,1 @@
+"""Examiners going through an exam's responses, several at a time."""

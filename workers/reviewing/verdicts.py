@@ -1,0 +1,111 @@
+"""An examiner's verdict from the console. It is an override, and a label for calibration."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from calibration.decisions import Decision
+from encoders.errors import ConflictError
+from workers.census.piles import FLAGS
+from workers.exams import Exam, Turn
+from workers.library import Library
+from workers.overrides import MAX_REASON_LENGTH, Origin, Provenance, record_override
+from workers.people.accounts import Person
+from workers.reviewing.browsing import SAMPLE, Selection
+from workers.reviewing.scripts import Script, script_of
+from workers.store.dialects import AnyRow, clock
+from workers.store.examining_tables import samples
+from workers.store.tables import overrides, responses, standings
+
+UNDOABLE_HOURS = 12
+
+
+class Verdict(NamedTuple):
+    decision: Decision | None  # None lets the model's result count again.
+    mark: float | None = None
+    note: str = ""
+
+
+def give_verdict(
+    library: Library,
+    selection: Selection,
+    person: Person,
+    response: int,
+    verdict: Verdict,
+    *,
+    seen: str,
+) -> None:
+    """`seen` is the state of the script that was on their screen."""
+    exam = selection.exam
+    with exam.turn(Turn.ADDING) as connection:
+        script = script_of(connection, exam, response)
+        if script.state != seen:
+            raise ConflictError(_overtaken(script, seen))
+        record = script.outcome.record if script.outcome else {}
+        by_model = record.get("override", {}).get("model_decision", record.get("decision"))
+        drawn = select(samples.c.at_random).where(samples.c.response_id == response)
+        if selection.view == SAMPLE and (at_random := connection.scalar(drawn)) is not None:
+            origin, usual = Origin.RANDOM if at_random else Origin.DOUBTFUL, "Labelled"
+        else:
+            flagged = by_model in FLAGS or record.get("suspect_words")
+            origin = Origin.FLAGGED if flagged else Origin.BROWSING
+            usual = "Confirmed" if verdict.decision == by_model else "Decided"
+        reason = verdict.note.strip() or (
+            f"{usual} in the console." if verdict.decision else "Withdrawn in the console."
+        )
+        provenance = Provenance(person.name, reason, origin, person.id)
+        record_override(connection, library, exam, script.name, *verdict[:2], provenance)
+
+
+def last_verdict(connection: Connection, exam: Exam, person: Person) -> AnyRow | None:
+    """Their latest that still counts, which is the one that they can undo."""
+    counting = select(standings.c.override_id).where(
+        standings.c.response_id == overrides.c.response_id
+    )
+    its_own = responses.c.id == overrides.c.response_id
+    exam_id, name = (
+        select(column).where(its_own).scalar_subquery() for column in responses.c["exam_id", "name"]
+    )
+    theirs = select(overrides, name.label("name")).where(
+        overrides.c.person_id == person.id,
+        overrides.c.made_at > clock(connection) - 3_600 * UNDOABLE_HOURS,
+        counting.scalar_subquery() == overrides.c.id,
+        exam_id == exam.id,
+    )
+    return connection.execute(theirs.order_by(overrides.c.made_at.desc()).limit(1)).one_or_none()
+
+
+def undo_verdict(library: Library, exam: Exam, person: Person, number: int) -> int:
+    """Bring back what counted before it, and return its response."""
+    with exam.turn(Turn.ADDING) as connection:
+        last = last_verdict(connection, exam, person)
+        if last is None or last.id != number:
+            raise ConflictError(
+                "Nothing was undone: that verdict has been replaced or undone since."
+            )
+        earlier = select(overrides).where(
+            overrides.c.response_id == last.response_id,
+            overrides.c.revision == last.revision,
+            overrides.c.id < last.id,
+        )
+        before = connection.execute(earlier.order_by(overrides.c.id.desc())).first()
+        if before and before.decision:
+            reason = f"Undone, which brings back the verdict of {before.examiner}: {before.reason}"
+            restored = Decision(before.decision), before.mark if before.mark_given else None
+            provenance = Provenance(person.name, reason[:MAX_REASON_LENGTH], before.origin)
+            record_override(connection, library, exam, last.name, *restored, provenance)
+        else:
+            undone = Provenance(person.name, "Undone in the console.")
+            record_override(connection, library, exam, last.name, None, None, undone)
+    return int(last.response_id)
+
+
+def _overtaken(script: Script, seen: str) -> str:
+    record = script.outcome.record if script.outcome else {}
+    if seen.partition(".")[0] != script.state.partition(".")[0]:
+        news = "The learner revised this response"
+    elif "override" in record:
+        news = f"{record['override']['examiner']} gave a verdict on this response"
+    else:
+        news = "A verdict on this response was withdrawn"
+    return f"{news} after your page was loaded, so yours wasn't saved. This is how it stands now."
