@@ -4,18 +4,24 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from pictomark.connectors import webhooks
+from pictomark.console import link_to
 from pictomark.gateway import Gateway
 from pictomark.web.app import create_app
 from pictomark.web.server import address_of, listen, serving
 from workers.delivery.courier import Courier, Sender
 from workers.delivery.destinations import WEBHOOK
 from workers.logs import event_log
+from workers.people.links import LINK_HOURS, first_link
 from workers.processes.scheduler import scheduling
 from workers.settings import QueueSettings
 from workers.store.database import Database
 
 SENDERS: dict[str, Sender] = {WEBHOOK: webhooks.send}
 log = event_log("http")
+_FIRST_START = (
+    "To open the examiners' console, choose the first administrator's name and password here. "
+    f"The link works once, within {LINK_HOURS} hours.\n{{link}}"
+)
 
 
 @contextmanager
@@ -30,5 +36,8 @@ def services(settings: QueueSettings, host: str, port: int) -> Iterator[Gateway]
         stack.enter_context(Courier(gateway.library, SENDERS).running())
         stack.enter_context(serving(listener, create_app(gateway)))
         log.info("listening", "Listening on {url}.", url=address_of(listener))
+        if secret := first_link(database, settings.organisation):
+            # Not in the log, which is shipped to places that shouldn't hold a way in.
+            print(_FIRST_START.format(link=link_to(public_url, secret)), flush=True)
         stack.enter_context(scheduling(database, settings))
         yield gateway

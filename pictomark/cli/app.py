@@ -20,6 +20,7 @@ from pictomark.cli import (
     exams,
     keys,
     operations,
+    people,
     records,
     rescoring,
     runs,
@@ -48,6 +49,7 @@ for panel, commands in _PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 app.add_typer(runs.app, name="runs", rich_help_panel="Calibrating and re-scoring")
+app.add_typer(people.app, name="people", rich_help_panel="Operating")
 app.add_typer(keys.app, name="keys", rich_help_panel="Platforms")
 app.add_typer(destinations.app, name="destinations", rich_help_panel="Platforms")
 app.add_typer(train.app, name="train", rich_help_panel="Models")

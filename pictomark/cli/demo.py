@@ -1,10 +1,15 @@
 """`pictomark demo`."""
 
 import os
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from typer import Option
 
 from encoders.errors import ServiceError
 from encoders.progress import stderr
@@ -17,7 +22,12 @@ from workers.settings import QueueSettings
 EXAM = "demo"
 
 
-def demo(encoder_dir: options.EncoderDir = None) -> None:
+def demo(
+    console: Annotated[
+        bool, Option("--console", help="Then open it in the examiners' console, until Ctrl-C.")
+    ] = False,
+    encoder_dir: options.EncoderDir = None,
+) -> None:
     """Score a small example exam through a real queue and worker.
 
     It runs in a temporary folder, apart from your own data.
@@ -32,7 +42,9 @@ def demo(encoder_dir: options.EncoderDir = None) -> None:
     SiglipFiles(encoder).checked_weights()
     with TemporaryDirectory(prefix="pictomark-demo-") as home:
         # Neither process may see the variables that point at the user's own database and broker.
-        settings = QueueSettings.model_construct(home=Path(home))
+        settings = QueueSettings.model_construct(
+            home=Path(home), encoder_dir=encoder, log_format="text"
+        )
         clean = {key: value for key, value in os.environ.items() if "PICTOMARK_" not in key.upper()}
         clean["PICTOMARK_LOG_FORMAT"] = "text"
         entries, pictures = read_exam_file(RESPONSES, FileOptions(PICTURES))[:2]
@@ -51,11 +63,35 @@ def demo(encoder_dir: options.EncoderDir = None) -> None:
             try:
                 exam = submit_entries(database, settings, EXAM, entries, pictures)
                 wait_until_scored(exam, require_worker)
+                show_results(outcomes(exam), None, always_table=True)
+                stderr.print(
+                    f"The responses are model-written. They and the pictures are in "
+                    f"{RESPONSES.parent}."
+                )
+                if console:
+                    _serve_console(settings)
+                    return
             finally:
                 worker.terminate()
                 worker.wait()
-            show_results(outcomes(exam), None, always_table=True)
     stderr.print(
-        f"The responses are model-written. They and the pictures are in {RESPONSES.parent}.\n"
-        "Next, try your own: pictomark score RESPONSES --pictures DIR"
+        "Next, try your own: pictomark score RESPONSES --pictures DIR\n"
+        f"Or open this exam in the examiners' console: {_own_command()} demo --console"
+    )
+
+
+def _serve_console(settings: QueueSettings) -> None:
+    from pictomark.serving import services
+    from workers.processes.supervisor import stop_on_signals
+
+    stopping = stop_on_signals()
+    with services(settings, "127.0.0.1", 0):
+        stderr.print("Ctrl-C ends the demo, and deletes whatever you did in it.")
+        stopping.wait()
+
+
+def _own_command() -> str:
+    """`make demo` runs it from an environment that isn't activated."""
+    return (
+        "pictomark" if shutil.which("pictomark") else f"{shlex.quote(sys.executable)} -m pictomark"
     )

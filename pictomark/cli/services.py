@@ -54,7 +54,7 @@ def serve(
     database_url: options.DatabaseUrl = None,
     broker_url: options.BrokerUrl = None,
 ) -> None:
-    """Run everything for one machine: the HTTP API, workers, deliveries and the nightly run."""
+    """Run everything for one machine: console, HTTP API, workers, deliveries and nightly run."""
     settings = QueueSettings.resolve(**locals())
     from pictomark.serving import services
     from workers.processes.supervisor import stop_on_signals, supervise

@@ -1,0 +1,99 @@
+"""`pictomark people`."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from encoders.progress import stderr
+from pictomark.cli import options
+from pictomark.cli.storage import open_database
+from pictomark.cli.tables import print_table
+from pictomark.console import link_to
+from workers.settings import QueueSettings
+
+app = Typer(no_args_is_help=True, help="Invite, list, reset and remove the console's people.")
+Name = Annotated[str, Argument(metavar="NAME", help="What they sign in with.")]
+Port = Annotated[
+    int,
+    Option(metavar="N", envvar="PICTOMARK_PORT", help="serve's, if there is no public address."),
+]
+
+
+@app.command()
+def invite(
+    name: Name,
+    administrator: Annotated[
+        bool, Option("--administrator", help="One who also sets up, approves and invites.")
+    ] = False,
+    port: Port = 8_000,
+    organisation: options.Organisation = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Add an examiner, and print the one-time link with which they choose a password."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.people import links
+    from workers.people.accounts import Role
+
+    role = Role.ADMINISTRATOR if administrator else Role.EXAMINER
+    with open_database(settings) as database:
+        _print_link(settings, port, links.invite(database, settings.organisation, name, role))
+
+
+@app.command()
+def reset(
+    name: Name,
+    port: Port = 8_000,
+    organisation: options.Organisation = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Cancel someone's password, and print a one-time link with which they choose another."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.people import links
+    from workers.people.accounts import person_named
+
+    with open_database(settings) as database:
+        person = person_named(database, settings.organisation, name)
+        _print_link(settings, port, links.reset(database, person))
+
+
+@app.command("list")
+def list_(
+    organisation: options.Organisation = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """List an organisation's people."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.people.accounts import people_of
+
+    with open_database(settings) as database:
+        rows = [
+            [each.name, each.role, "chosen" if each.has_password else "not chosen yet"]
+            for each in people_of(database, settings.organisation)
+        ]
+    print_table(("Name", "Role", "Password"), rows, "No one has been invited yet.")
+
+
+@app.command()
+def remove(
+    name: Name,
+    organisation: options.Organisation = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Sign someone out for good. Their verdicts stay, under their name."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.people.accounts import person_named, remove_person
+
+    with open_database(settings) as database:
+        remove_person(database, person := person_named(database, settings.organisation, name))
+    stderr.print(f"{person.name} is removed.")
+
+
+def _print_link(settings: QueueSettings, port: int, secret: str) -> None:
+    from workers.people.links import LINK_HOURS
+
+    print(link_to(settings.public_url or f"http://127.0.0.1:{port}", secret))
+    stderr.print(f"Send this link to them alone. It works once, within {LINK_HOURS} hours.")

@@ -1,0 +1,127 @@
+"""What stands before every page: who may come, how much they may send, and where it came from."""
+
+import hmac
+from collections.abc import Callable
+from enum import Enum
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from encoders.errors import InputError, PictomarkError
+from pictomark.api.gate import MAX_UPLOAD_BYTES
+from pictomark.console import ROOT
+from pictomark.console.visit import Visit
+from pictomark.web.bodies import at_most
+from pictomark.web.statuses import told
+from workers.people.passwords import ThrottledError
+from workers.people.sessions import signed_in_with
+
+Page = Callable[[Visit], Response]
+MAX_STRANGERS_BYTES, MAX_FORM_BYTES = 8_000, 2_000_000
+MAX_FILES, MAX_FIELDS = 1_000, 5_000
+_OUT_OF_DATE = (
+    "That form is out of date or came from another site, so nothing was changed. Go back, reload "
+    "the page and try again. The console needs cookies."
+)
+_SIGNED_OUT = "You had been signed out, so that wasn't saved. Sign in, then go back to your page."
+
+
+class Who(Enum):
+    ANYONE, EXAMINERS, ADMINISTRATORS = range(3)
+
+
+class Pages:
+    def __init__(self, prefix: str = "") -> None:
+        self._prefix = prefix
+        self.routes: list[Route] = []
+
+    def get(self, path: str = "", who: Who = Who.EXAMINERS) -> Callable[[Page], Page]:
+        return lambda page: self._add("GET", path, _Door(page, who, None, 0))
+
+    def post(
+        self,
+        path: str = "",
+        who: Who = Who.EXAMINERS,
+        *,
+        again: Page | None = None,
+        upload: bool = False,
+    ) -> Callable[[Page], Page]:
+        """`again` is the form's page, which shows any problem beside what was typed."""
+        most = MAX_STRANGERS_BYTES if who is Who.ANYONE else MAX_FORM_BYTES
+        most = MAX_UPLOAD_BYTES if upload else most
+        return lambda page: self._add("POST", path, _Door(page, who, again, most))
+
+    def _add(self, method: str, path: str, door: "_Door") -> Page:
+        self.routes.append(Route(self._prefix + path, door.answer, methods=[method]))
+        return door.page
+
+
+class _Door(NamedTuple):
+    page: Page
+    who: Who
+    again: Page | None
+    most_bytes: int
+
+    async def answer(self, request: Request) -> Response:
+        visit = Visit(request)
+        try:
+            if refused := await run_in_threadpool(self._admit, visit):
+                return refused
+            if request.method == "POST":
+                await self._read_form(visit)
+            return await run_in_threadpool(self._show, visit)
+        except HTTPException as error:
+            return visit.refuse(error.status_code, error.detail)
+        except PictomarkError as error:
+            return visit.refuse(*told(error))
+        except ClientDisconnect:
+            return Response(status_code=400)
+        finally:
+            await visit.form.close()
+
+    def _admit(self, visit: Visit) -> Response | None:
+        if self.who is Who.ANYONE:
+            return None
+        request, visit.signed_in = visit.request, signed_in_with(visit.database, visit.secret)
+        if not visit.signed_in:
+            if request.method == "POST":
+                return visit.go(f"{ROOT}/sign-in", _SIGNED_OUT)
+            asked = request.scope["raw_path"] + b"?" + request.scope["query_string"]
+            return visit.go(f"{ROOT}/sign-in?{urlencode({'then': asked.rstrip(b'?')})}")
+        if self.who is Who.ADMINISTRATORS and not visit.person.administers:
+            raise HTTPException(403, "Only an administrator can do that.")
+        return None
+
+    async def _read_form(self, visit: Visit) -> None:
+        request, most = visit.request, self.most_bytes
+        limit = f"{most // 10**6} MB" if most >= 10**6 else f"{most // 10**3} KB"
+        too_large = f"That is over {limit}, so nothing was changed. Go back, and send less."
+        if request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
+            raise HTTPException(403, _OUT_OF_DATE)
+        if int(request.headers.get("content-length", 0)) > most:
+            raise HTTPException(413, too_large)
+        limited = Request(request.scope, at_most(request.receive, most, too_large))
+        try:
+            visit.form = await limited.form(
+                max_files=MAX_FILES, max_fields=MAX_FIELDS, max_part_size=MAX_FORM_BYTES
+            )
+        except ValueError:
+            raise HTTPException(400, "That form can't be read.") from None
+        sent = visit.typed("token").encode(errors="replace")
+        if not hmac.compare_digest(sent, visit.token.encode()):
+            raise HTTPException(403, _OUT_OF_DATE)
+
+    def _show(self, visit: Visit) -> Response:
+        try:
+            return self.page(visit)
+        except InputError as error:
+            if not self.again:
+                raise
+            visit.status, visit.problem = told(error)
+            visit.status = 429 if isinstance(error, ThrottledError) else visit.status
+            return self.again(visit)
