@@ -2,13 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint servers
+.PHONY: demo test gpu lint servers
 
 demo: $(INSTALLED)
 	$(BIN)/pictomark demo
 
 test: lint servers
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# It needs no network and installs nothing. Without .venv, it takes the libraries that $(PYTHON) has.
+gpu: GPU_PYTHON = $(if $(wildcard $(INSTALLED)),$(BIN)/python,$(PYTHON))
+gpu:
+	$(GPU_PYTHON) -m pytest --noconftest tests/test_cuda.py
+	$(GPU_PYTHON) -m benchmarks.gpu
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import cycle, product
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,25 +24,6 @@ from workers.store.tables import leases, workers
 
 EXAM = "exam day"
 LEASE_SECONDS = 3
-_SUBJECTS = {
-    "cat": ("cat", "kitten", "striped cat", "tabby cat", "dog"),
-    "coffee": ("cup of coffee", "red cup", "coffee with a spoon", "hot drink", "bowl of soup"),
-    "astronaut": ("woman", "smiling astronaut", "lady in a space suit", "pilot", "man"),
-}
-_OPENINGS = ("A", "The", "I can see a", "There is a", "This picture shows a", "Here the")
-_ENDINGS = ("", "is here", "is in the middle", "is close to us", "looks nice", "is in a room")
-_ELSEWHERE = ("Last summer we went to the mountains.", "Computers change our lives.", "")
-
-
-def made_up_answers() -> list[Response]:
-    """Model-written, for the demo's pictures. They get every decision."""
-    texts = [
-        (prompt, f"{opening} {subject} {ending}".strip() + ".")
-        for opening, ending in product(_OPENINGS, _ENDINGS)
-        for prompt, subjects in _SUBJECTS.items()
-        for subject in subjects
-    ]
-    return [Response("", *each) for each in [*product(_SUBJECTS, _ELSEWHERE), *texts]]
 
 
 def repeated(answers: Sequence[Response], count: int) -> list[Response]:

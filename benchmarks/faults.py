@@ -16,6 +16,7 @@ from sqlalchemy import func, select
 
 from benchmarks import exam_day
 from benchmarks.exam_day import LEASE_SECONDS, Deployment
+from benchmarks.made_up import made_up_answers
 from benchmarks.servers import eventually
 from pictomark.demo import PICTURES
 from pictomark.formats.responses import read_responses
@@ -153,7 +154,7 @@ def main() -> None:
     parser.add_argument("--answers", type=Path, help="a response file to repeat, in place of ours")
     parser.add_argument("--pictures", type=Path, default=PICTURES)
     given = parser.parse_args()
-    answers = read_responses(given.answers) if given.answers else exam_day.made_up_answers()
+    answers = read_responses(given.answers) if given.answers else made_up_answers(given.responses)
     responses, harm = exam_day.repeated(answers, given.responses), 0.0
     for name, faults in ("PostgreSQL and Redis", ON_SERVERS), ("embedded", ANYWHERE):
         sittings = []

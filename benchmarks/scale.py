@@ -3,7 +3,6 @@
 import argparse
 import json
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -12,6 +11,8 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from benchmarks import exam_day
+from benchmarks.made_up import made_up_answers
+from benchmarks.peer import seconds
 from benchmarks.servers import Postgres
 from encoders.pictures import Picture
 from pictomark.demo import PICTURES
@@ -39,7 +40,7 @@ class Store:
         self._library = Library(database, settings)
         self._queue = JobQueue(database, settings, "benchmark")
         self._batches = BatchScorer(self._library, AT_ONCE)
-        self._answers = exam_day.made_up_answers()
+        self._answers = made_up_answers(500)
         self._known: dict[tuple[str, str], Scored | str] = {}
         pictures = {path.stem: Picture.read(path) for path in PICTURES.iterdir()}
         self.exam = store_submission(self._library, settings.organisation, "x", [], pictures).exam
@@ -73,7 +74,7 @@ class Store:
 
     def page_seconds(self) -> float:
         starts = range(0, self.size - PAGE, self.size // (3 * TRIALS))
-        return median(_seconds(partial(page_of_progress, self.exam, at, PAGE)) for at in starts)
+        return median(seconds(partial(page_of_progress, self.exam, at, PAGE)) for at in starts)
 
     def regrade(self) -> None:
         changed = self._library.calibration(self.exam.current_calibration()).model_dump()
@@ -91,19 +92,13 @@ class Store:
         self._queue.finish(claim, {id_: self._known[key] for id_, key in keys.items()}, 0)
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
-
-
 def time_the_store(name: str, url: str, folder: Path, large: int) -> None:
     (folder / "cache").symlink_to(QueueSettings.resolve().cache_folder)
     settings = QueueSettings(home=folder, database_url=url, batch_wait_seconds=0)
     with Database(settings) as database:
         store = Store(database, settings)
         for size in SMALL, large:
-            before, filling = store.size, _seconds(partial(store.fill, size))
+            before, filling = store.size, seconds(partial(store.fill, size))
             rate, page, claim = (
                 (size - before) / filling,
                 store.page_seconds(),
@@ -113,16 +108,13 @@ def time_the_store(name: str, url: str, folder: Path, large: int) -> None:
                 f"| {name} | {size:,} | {1e3 * claim:.1f} | {1e3 * page:.1f} | {rate:,.0f} |",
                 end="",
             )
-            regrading = store.size / _seconds(store.regrade)
+            regrading = store.size / seconds(store.regrade)
             print(f" {regrading:,.0f} |", flush=True)
 
 
 def watch_memory(count: int) -> None:
     """No two texts are the same, so that anything kept for each would show."""
-    answers = exam_day.repeated(exam_day.made_up_answers(), count)
-    distinct = [
-        Response(r.response_id, r.prompt_id, f"{r.text} {n}") for n, r in enumerate(answers)
-    ]
+    distinct = made_up_answers(count)
     with exam_day.deployed(on_servers=False) as deployment:
         sizes = []
         for end in range(count // 10, count + 1, count // 10):

@@ -13,7 +13,6 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any, TypeVar
 
-import psycopg
 import redis
 
 PICTOMARK = [sys.executable, "-m", "pictomark"]
@@ -105,6 +104,8 @@ class Postgres:
         return self.url(database)
 
     def execute(self, statement: str, database: str = "postgres") -> None:
+        import psycopg  # The other helpers serve a machine that lacks it.
+
         with psycopg.connect(self.url(database), autocommit=True) as connection:
             connection.execute(statement.encode())
 

@@ -14,18 +14,19 @@ def length_sorted_batches(
     sentences: Sequence[Sequence[int]], token_budget: int
 ) -> Iterator[tuple[list[int], Tensor]]:
     """Yield (places in `sentences`, their padded word ids), each within the budget."""
-    batch: list[int] = []
-    for place in sorted(range(len(sentences)), key=lambda place: len(sentences[place])):
-        if batch and (len(batch) + 1) * len(sentences[place]) > token_budget:
-            yield batch, padded([sentences[member] for member in batch])
-            batch = []
-        batch.append(place)
-    if batch:
+    lengths = np.fromiter(map(len, sentences), int, len(sentences))
+    order = lengths.argsort(kind="stable")
+    while len(order):
+        longest = lengths[order[:token_budget]]
+        size = max((longest * np.arange(1, len(longest) + 1) <= token_budget).sum(), 1)
+        batch, order = order[:size].tolist(), order[size:]
         yield batch, padded([sentences[member] for member in batch])
 
 
 def padded(sentences: Sequence[Sequence[int]]) -> Tensor:
-    lengths = np.array([len(sentence) for sentence in sentences])
+    lengths = np.fromiter(map(len, sentences), int, len(sentences))
     ids = np.full((len(sentences), lengths.max()), PADDING, dtype=np.int64)
-    ids[np.arange(ids.shape[1]) < lengths[:, None]] = list(chain.from_iterable(sentences))
+    ids[np.arange(ids.shape[1]) < lengths[:, None]] = np.fromiter(
+        chain.from_iterable(sentences), int
+    )
     return torch.from_numpy(ids)

@@ -1,6 +1,6 @@
 """The vocabulary that both networks share, with each word's vector in the pictures' space."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,17 @@ from encoders.storage import open_part, save_part
 
 PADDING, UNKNOWN = 0, 1
 RESERVED = ("<padding>", "<unknown>")
+
+
+class WordIds(dict[str, int]):
+    """A dictionary that falls back on a function, without keeping what that gives."""
+
+    def __init__(self, listed: Mapping[str, int], otherwise: Callable[[str], int]) -> None:
+        super().__init__(listed)
+        self._otherwise = otherwise
+
+    def __missing__(self, word: str) -> int:
+        return self._otherwise(word)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +65,7 @@ class Lexicon:
 
     def ids(self, words: Sequence[str]) -> list[int]:
         """A word that isn't listed is read as the listed word that it most likely misspells."""
-        index = self.index
-        return [index.get(word) or self._guessed(word) for word in words]
+        return list(map(self._ids.__getitem__, words))
 
     def respelt(self, words: Sequence[str]) -> list[str]:
         """For a reader that knows more words than these: what can't be guessed stays."""
@@ -64,6 +74,10 @@ class Lexicon:
             for word in words
             for meant in (word not in self.index and self._speller.meant(word)) or (word,)
         ]
+
+    @cached_property
+    def _ids(self) -> WordIds:
+        return WordIds(self.index, self._guessed)
 
     def _guessed(self, word: str) -> int:
         """Of two words that were run together, the rarer says more."""

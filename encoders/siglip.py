@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import torch
 from PIL.Image import Image, Resampling
-from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch import Tensor
 
 from encoders.picture_encoder import PictureEncoder
 from encoders.siglip_files import NAME, SiglipFiles
+from encoders.siglip_text import CONTEXT_LENGTH, TextTower, canonical
 from encoders.vector_cache import VectorCache
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ VECTOR_SIZE = 768
 PICTURE_SIDE = 224
 GRID_SIDE = 14
 THIRDS = (slice(0, 6), slice(4, 10), slice(8, 14))  # Overlapping rows or columns of patches.
-CONTEXT_LENGTH = 64
 
 
 @dataclass
@@ -58,14 +57,13 @@ class Siglip(PictureEncoder):
         """Cached on disk, so scoring never calls it with a learner's text."""
         return self._cached("text", [(text, text) for text in texts], self.encode_texts, 32)
 
-    @torch.no_grad()
     def encode_texts(self, texts: Sequence[str]) -> Tensor:
         """The text tower with no cache in front of it."""
-        from open_clip.tokenizer import canonicalize_text
+        return self._text_tower.encode(self.tokens(texts)).cpu()
 
-        encodings = self._tokenizer.encode_batch([canonicalize_text(text) for text in texts])
-        tokens = torch.tensor([list(encoding.ids) for encoding in encodings], device=self.device)
-        return normalize(self._text_tower(tokens).float()).cpu()
+    def tokens(self, texts: Sequence[str]) -> Tensor:
+        encodings = self._tokenizer.encode_batch(list(map(canonical, texts)))
+        return torch.from_numpy(np.array([encoding.ids for encoding in encodings], np.int64))
 
     def _pixels(self, image: Image) -> Tensor:
         squashed = image.resize((PICTURE_SIDE, PICTURE_SIDE), Resampling.BICUBIC)
@@ -89,28 +87,8 @@ class Siglip(PictureEncoder):
         return tower.to(self.device, self.dtype).eval()
 
     @cached_property
-    def _text_tower(self) -> nn.Module:
-        from open_clip.transformer import TextTransformer
-
-        with torch.device("meta"):
-            tower: nn.Module = TextTransformer(
-                context_length=CONTEXT_LENGTH,
-                vocab_size=256_000,
-                width=VECTOR_SIZE,
-                heads=12,
-                output_dim=VECTOR_SIZE,
-                no_causal_mask=True,
-                pool_type="last",
-                proj_bias=True,
-                act_layer=partial(nn.GELU, approximate="tanh"),
-                norm_layer=partial(nn.LayerNorm, eps=1e-6),
-            )
-        weights = self.files.tower("text.")
-        # The token table is most of the tower. Left as stored, only its used rows leave the disk.
-        table = {"token_embedding.weight": weights.pop("token_embedding.weight")}
-        rounded = {name: weight.to(self.dtype) for name, weight in weights.items()}
-        tower.load_state_dict(table | rounded, assign=True)
-        return tower.to(self.device).eval()
+    def _text_tower(self) -> TextTower:
+        return TextTower(self.files.tower("text."), self.device, self.dtype)
 
     @cached_property
     def _tokenizer(self) -> "CompiledTokenizer":

@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from sentencex import get_sentence_boundaries
@@ -19,13 +20,19 @@ _APOSTROPHE = r"['\u2019\u2018`\u00b4]"
 _WORD = re.compile(
     rf"{_LETTERS}(?:{_APOSTROPHE}t\b)?|(?<=\w){_APOSTROPHE}(?:s|re|m|ve|ll|d)\b", re.IGNORECASE
 )
+# Shortcuts for the commonest texts: those with no accent or apostrophe, and lone short sentences.
+_PLAIN, _PLAIN_WORD = re.compile(r"[\x00-&(-_a-\x7f]*"), re.compile("[a-z0-9]+")
+_ONE_SENTENCE = re.compile(r"[a-zA-Z0-9 ,'-]*[.!?]? *")
 
 
 class Sentence(NamedTuple):
     start: int
     end: int
     words: tuple[str, ...]
-    spans: list[tuple[int, int]]
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Its words' places. Few sentences are ever asked for them."""
+        return [match.span() for match in _WORD.finditer(text, self.start, self.end)]
 
 
 def normalise(word: str) -> str:
@@ -37,7 +44,13 @@ def normalise(word: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return [normalise(word) for word in _WORD.findall(text)]
+    return _words_between(text, 0, len(text))
+
+
+def _words_between(text: str, start: int, end: int) -> list[str]:
+    if _PLAIN.fullmatch(text, start, end):
+        return _PLAIN_WORD.findall(text[start:end].lower())
+    return [normalise(word) for word in _WORD.findall(text, start, end)]
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
@@ -63,7 +76,9 @@ def split_sentences(text: str) -> list[Sentence]:
     ]
 
 
-def _sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+def _sentence_spans(text: str) -> Iterable[tuple[int, int]]:
+    if _ONE_SENTENCE.fullmatch(text):
+        return [(0, len(text))]
     # Half of a surrogate pair, which JSON can carry, is more than the splitter accepts.
     encodable = text.encode(errors="replace").decode()
     starts = [found["start_index"] for found in get_sentence_boundaries("en", encodable)]
@@ -71,14 +86,17 @@ def _sentence_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _read_in_parts(text: str, start: int, end: int) -> Iterator[Sentence]:
-    spans = [match.span() for match in _WORD.finditer(text, start, end)]
-    if not spans:
+    words = _words_between(text, start, end)
+    if len(words) <= MAX_SENTENCE_WORDS:
+        if words:
+            yield _sentence(text, start, end, words)
         return
-    size = math.ceil(len(spans) / math.ceil(len(spans) / MAX_SENTENCE_WORDS))
-    for first in range(0, len(spans), size):
-        part = spans[first : first + size]
-        stop = spans[first + size][0] if first + size < len(spans) else end
-        piece = text[start:stop]
-        words = tuple([normalise(text[left:right]) for left, right in part])
-        yield Sentence(stop - len(piece.lstrip()), start + len(piece.rstrip()), words, part)
-        start = stop
+    size = math.ceil(len(words) / math.ceil(len(words) / MAX_SENTENCE_WORDS))
+    cuts = [match.start() for match in _WORD.finditer(text, start, end)][size::size]
+    for number, (left, right) in enumerate(pairwise([start, *cuts, end])):
+        yield _sentence(text, left, right, words[number * size : (number + 1) * size])
+
+
+def _sentence(text: str, start: int, end: int, words: list[str]) -> Sentence:
+    piece = text[start:end]
+    return Sentence(end - len(piece.lstrip()), start + len(piece.rstrip()), tuple(words))

@@ -58,7 +58,7 @@ def read_exam(
     def examined(responses: Sequence[Response]) -> Iterator[Examined]:
         with progress_bar("Reading answers", len(responses)) as advance:
             for chunk in in_chunks(responses, prompts):
-                yield from examiner.examine(chunk, views, set())
+                yield from examiner.examine(chunk, views, set(prompts.values()))
                 advance(len(chunk))
 
     def paired(rows: Sequence[Labelled]) -> list[tuple[Labelled, Examined]]:

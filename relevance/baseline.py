@@ -6,6 +6,8 @@ A cosine alone favours vague texts, which resemble every picture a little.
 import torch
 from torch import Tensor, nn
 
+from encoders.dense import Dense
+
 TEMPERATURE = 0.01  # SigLIP 2's own: one nat of evidence is about this much cosine.
 RIVALS = 1_024
 RIVAL_WEIGHT = 0.5
@@ -25,8 +27,8 @@ class Baseline(nn.Module):
 
     def __init__(self, size: int) -> None:
         super().__init__()
-        self.rivals = nn.Linear(size, RIVALS)  # They stand for photos in general.
-        self.prose = nn.Linear(size, 1)
+        self.rivals = Dense(size, RIVALS)  # They stand for photos in general.
+        self.prose = Dense(size, 1)
         self.register_buffer("styles", torch.zeros(STYLES, size))
         self.register_buffer("style_shifts", torch.zeros(STYLES, size))
         self.register_buffer("short_answer", torch.zeros(size))

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch.nn.functional import embedding, normalize
 
 from encoders.batching import length_sorted_batches
+from encoders.dense import Dense
 from encoders.devices import token_budget
 from encoders.lexicon import PADDING, Lexicon
 from encoders.network import Network
+from encoders.recurrent import Lstm
 from relevance.baseline import Baseline, soft_maximum
 from relevance.variants import RelevanceSettings
 
@@ -27,7 +29,7 @@ class Texts(NamedTuple):
     baselines: Tensor
 
     def rows(self, chosen: Tensor) -> "Texts":
-        return Texts(*(column[chosen] for column in self))
+        return Texts(*(column.index_select(0, chosen) for column in self))
 
 
 class TeacherSpace(nn.Module):
@@ -36,19 +38,18 @@ class TeacherSpace(nn.Module):
     def __init__(self, word_size: int, hidden_size: int, teacher_size: int) -> None:
         super().__init__()
         summary_size = 2 * hidden_size + word_size
-        self.attention = nn.Linear(hidden_size, 2)
-        self.direct = nn.Linear(summary_size, teacher_size)
+        self.attention = Dense(hidden_size, 2)
+        self.direct = Dense(summary_size, teacher_size)
         self.deep = nn.Sequential(
-            nn.Linear(summary_size, HEAD_SIZE),
+            Dense(summary_size, HEAD_SIZE),
             nn.GELU(),
-            nn.Linear(HEAD_SIZE, teacher_size, bias=False),
+            Dense(HEAD_SIZE, teacher_size, bias=False),
         )
 
     def forward(self, words: Tensor, states: Tensor, last: Tensor, present: Tensor) -> Tensor:
-        weights = self.attention(states).masked_fill(~present[..., None], -torch.inf).softmax(1)
-        pooled_states = (weights[..., :1] * states).sum(dim=1)
-        pooled_words = (weights[..., 1:] * words).sum(dim=1)
-        summary = torch.cat([last, pooled_states, pooled_words], dim=1)
+        weights = self.attention(states).mT.masked_fill(~present[:, None], -torch.inf).softmax(-1)
+        pooled_states, pooled_words = weights[:, :1] @ states, weights[:, 1:] @ words
+        summary = torch.cat([last, pooled_states[:, 0], pooled_words[:, 0]], dim=1)
         return normalize(self.direct(summary).float() + self.deep(summary))
 
 
@@ -65,9 +66,9 @@ class GatedLstm(Network):
         self.dropout = nn.Dropout(settings.dropout)
         self.word_changes = nn.Embedding(frequent_words, word_size, padding_idx=PADDING)
         nn.init.zeros_(self.word_changes.weight)
-        self.lstm = nn.LSTM(word_size, settings.hidden_size, batch_first=True)
-        self.gate = nn.Linear(text_size, picture_size) if settings.gating else None
-        self.map = nn.Linear(picture_size, text_size, bias=False)
+        self.lstm = Lstm(word_size, settings.hidden_size)
+        self.gate = Dense(text_size, picture_size) if settings.gating else None
+        self.map = Dense(picture_size, text_size, bias=False)
         if settings.distilled:
             self.teacher_space = TeacherSpace(word_size, settings.hidden_size, picture_size)
             self.baseline = Baseline(picture_size)
@@ -80,8 +81,10 @@ class GatedLstm(Network):
     def encode(self, ids: Tensor) -> Tensor:
         """The text vector u. In the paper it is h_N, the LSTM's last state."""
         present, rare = ids != PADDING, ids >= self.word_changes.num_embeddings
-        words = self.word_vectors[ids] + self.word_changes(ids.masked_fill(rare, PADDING))
-        states, _ = self.lstm(self.dropout(words))
+        words = embedding(ids, self.word_vectors) + self.word_changes(
+            ids.masked_fill(rare, PADDING)
+        )
+        states = self.lstm.states(self.dropout(words), ids)
         vectors: Tensor = states[torch.arange(len(ids)), present.sum(dim=1) - 1]
         if self.settings.distilled:
             vectors = self.teacher_space(words, states, vectors, present)
@@ -127,3 +130,13 @@ class GatedLstm(Network):
         best_part = soft_maximum(texts.vectors @ views.T)
         style = self.baseline.of_style(texts.vectors, views[0])
         return whole.lerp(best_part, REGION_WEIGHT) - texts.baselines - style
+
+    def scores(self, texts: Texts, chosen: Tensor, pictures: Tensor, views: Tensor) -> Tensor:
+        """Of each chosen text to the picture in the same place. Both are given by row."""
+        scores = torch.empty(len(chosen), device=chosen.device)
+        present, counts = pictures.unique(return_counts=True)
+        groups = pictures.argsort(stable=True).split(counts.tolist())
+        for picture, group in zip(present.tolist(), groups, strict=False):
+            for part in group.split(token_budget(chosen.device) // 4):
+                scores[part] = self.score(texts.rows(chosen[part]), views[picture])
+        return scores

@@ -72,7 +72,10 @@ class Examiner(NamedTuple):
     def examine(
         self, chunk: Sequence[tuple[Response, int]], pictures: Tensor, read_once: Set[int]
     ) -> list[Examined]:
-        """Each response comes with its picture's row. Those in `read_once` get no second reader."""
+        """Each response comes with its picture's row. Those in `read_once` are an exam's own.
+
+        They get no second reader, and bring their text vectors.
+        """
         model, lexicon = self.model, self.model.lexicon
         batch = TextBatch((response.text for response, _ in chunk), lexicon)
         screenings = {text: screen(text, each, lexicon) for text, each in batch.sentences.items()}

@@ -1,10 +1,11 @@
 """Words that claim nothing about the picture, however little it shows of them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from encoders.text import Sentence
 from scoring.wording import DETERMINERS, NAMES, names_nothing
+
+Spans = Sequence[tuple[int, int]]
 
 # Both patterns read a sentence's words, parted by a comma where it has any pause and else a space.
 _OPENER = r"but|because|and|so|while|although|when"
@@ -36,8 +37,7 @@ _CLAUSE = re.compile(
 _PAUSE = re.compile(r"[,;:()\u2013\u2014]")
 
 
-def excused_places(text: str, sentence: Sentence) -> set[int]:
-    words, spans = sentence.words, sentence.spans
+def excused_places(text: str, words: Sequence[str], spans: Spans) -> set[int]:
     if names_nothing(words):
         return set(range(len(words)))
     line, starts = "", []
@@ -47,13 +47,12 @@ def excused_places(text: str, sentence: Sentence) -> set[int]:
         line += word
     scopes = [found.span("scope") for cues in (_THING, _CLAUSE) for found in cues.finditer(line)]
     in_scope = {at for at, start in enumerate(starts) for a, b in scopes if a <= start < b}
-    return in_scope.union(_names(text, sentence))
+    return in_scope.union(_names(text, words, spans))
 
 
-def _names(text: str, sentence: Sentence) -> Iterator[int]:
+def _names(text: str, words: Sequence[str], spans: Spans) -> Iterator[int]:
     """Some learners capitalise every noun, or every word, so "a big Cat" is still a cat."""
-    words = sentence.words
-    capitals = [text[start:end].istitle() for start, end in sentence.spans]
+    capitals = [text[start:end].istitle() for start, end in spans]
     little = [capitals[at] for at, word in enumerate(words) if at and len(word) <= 3]
     headline = bool(little) and all(little) and sum(capitals) >= len(words) - 1
     titled = [

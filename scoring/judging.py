@@ -19,7 +19,7 @@ class Judgement(NamedTuple):
     by_sentence: list[float]  # Empty if there is only one.
     read_twice: bool
     strays: bool
-    vector: Floats
+    vector: Floats | None  # Only an exam's own calibration needs it.
 
 
 def judge(
@@ -31,18 +31,19 @@ def judge(
     pictures: Tensor,
     read_once: Set[int],
 ) -> dict[Pair, Judgement]:
-    def first_scores(asked: Iterable[Pair]) -> tuple[dict[Pair, float], Readings]:
-        distinct = list(dict.fromkeys(asked))
+    def first_scores(asked: Iterable[Pair]) -> tuple[dict[Pair, float], Readings | None]:
+        if not (distinct := list(dict.fromkeys(asked))):
+            return {}, None
         readings = Readings(network, batch, distinct, pictures)
         return dict(zip(distinct, readings.of_pairs().values.tolist(), strict=True)), readings
 
     readings = Readings(network, batch, pairs, pictures)
     values, reread = readings.of_pairs(second, read_once)
-    vectors = readings.vectors().cpu().numpy()
+    vectors = readings.vectors().cpu().numpy() if read_once else [None] * len(pairs)
     wholes = dict(zip(pairs, values.tolist(), strict=True))
     longer = [(passage, row) for passage, row in pairs if len(passage) > 1]
-    alone, readings = first_scores(((n,), row) for passage, row in longer for n in passage)
-    prose = {number for (number,) in readings.prose_windows()}
+    alone, singly = first_scores(((n,), row) for passage, row in longer for n in passage)
+    prose = {number for (number,) in singly.prose_windows()} if singly else set()
     failing, passing = map(calibration.score_at, calibration.straying)
 
     straying, parts = set(), {}

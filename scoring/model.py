@@ -17,7 +17,7 @@ from relevance.model import GatedLstm
 from scoring.readings import Pair
 from scoring.settings import ScoringSettings
 from scoring.text_batch import TextBatch
-from vtc.inspection import Inspection, Suspect, find_suspects
+from vtc.inspection import Inspector, Suspect
 from vtc.model import VtcNetwork
 
 
@@ -40,6 +40,7 @@ class Model:
         if has_part(folder, VtcNetwork.name):
             self.vtc = VtcNetwork.load(folder, self.lexicon).to(device)
             digests += self.vtc.digest
+        self.inspector = Inspector(self.vtc) if self.vtc else None
         self.version = hashlib.sha256(digests.encode()).hexdigest()[:12]
 
     def suspects(
@@ -51,11 +52,10 @@ class Model:
         least_corrected: float = -math.inf,
     ) -> dict[tuple[int, int], list[Suspect]]:
         """The words under at least that much suspicion, by (distinct sentence, picture)."""
-        if self.vtc is None:
+        if self.inspector is None:
             return {}
         rows: list[dict[int, None]] = [{} for _ in batch.ids]
         for passage, picture in pairs:
             for number in passage:
                 rows[number][picture] = None
-        inspections = list(map(Inspection, batch.words, rows))
-        return find_suspects(self.vtc, inspections, pictures, least, least_corrected)
+        return self.inspector.suspects(batch.words, rows, pictures, least, least_corrected)

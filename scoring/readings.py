@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import chain, compress
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from encoders.devices import token_budget
 from encoders.text import MAX_WINDOW_WORDS, join_words
-from relevance.model import GatedLstm, Texts
+from relevance.model import GatedLstm
 from scoring import second_reader
 from scoring.second_reader import SecondReader
 from scoring.text_batch import Passage, TextBatch
@@ -28,6 +28,7 @@ class Scores(NamedTuple):
 
 
 class Readings:
+    @torch.no_grad()
     def __init__(
         self, network: GatedLstm, batch: TextBatch, pairs: Sequence[Pair], pictures: Tensor
     ) -> None:
@@ -39,9 +40,16 @@ class Readings:
         self._rows = self._integers([row for _, row in pairs])
         self._lengths = self._integers(list(map(batch.length, passages)))
         windows: dict[Passage, int] = {}
-        members, weights, counts = [], [], []
+        members: list[int] = []
+        weights: list[float] = []
+        counts: list[int] = []
         # Passage n has the readings 2n and 2n + 1. The second has no windows if it has no asides.
         for passage in passages:
+            if len(passage) == 1:  # The usual answer, and the same as below.
+                members.append(windows.setdefault(passage, len(windows)))
+                weights.append(1.0)
+                counts += 1, 0
+                continue
             core = batch.without_asides(passage)
             for reading in (passage, core if core != passage else ()):
                 parts, length = list(self._windows_of(reading)), batch.length(reading)
@@ -83,6 +91,7 @@ class Readings:
         chances = self._network.baseline.is_prose(self._texts.vectors)
         return list(compress(self._windows, (chances > 0.5).tolist()))
 
+    @torch.no_grad()
     def _scores(
         self,
         passages: Tensor,
@@ -91,8 +100,8 @@ class Readings:
         spared: Tensor | None = None,
     ) -> Scores:
         """For each passage, by its number, with the picture in the same place of `rows`."""
-        both = torch.stack([self._mean(2 * passages + which, rows) for which in (0, 1)], dim=1)
-        values, better = both.max(dim=1)
+        both = torch.stack([2 * passages, 2 * passages + 1])
+        values, better = self._mean(both.ravel(), rows.repeat(2)).view_as(both).max(dim=0)
         if second is None:
             return Scores(values, torch.zeros_like(values, dtype=torch.bool))
         doubted = second.doubts(values, self._lengths[passages])
@@ -118,17 +127,11 @@ class Readings:
         if second:
             asked, windows = windows.unique(return_inverse=True)
             texts = self._network.prepare(second.read([self._wording(n) for n in asked.tolist()]))
-        scores = self._by_picture(texts, windows, rows[owners]) * self._weights[places]
+        scores = (
+            self._network.scores(texts, windows, rows[owners], self._pictures)
+            * self._weights[places]
+        )
         return torch.where(counts > 0, 0.0, -torch.inf).index_add(0, owners, scores)
-
-    def _by_picture(self, texts: Texts, windows: Tensor, rows: Tensor) -> Tensor:
-        scores = torch.empty(len(rows), device=rows.device)
-        present, counts = rows.unique(return_counts=True)
-        groups = rows.argsort(stable=True).split(counts.tolist())
-        for row, group in zip(present.tolist(), groups, strict=False):
-            for part in group.split(token_budget(rows.device)):
-                scores[part] = self._network.score(texts.rows(windows[part]), self._pictures[row])
-        return scores
 
     def _windows_of(self, passage: Passage) -> Iterator[Passage]:
         start = length = 0
@@ -146,4 +149,4 @@ class Readings:
         return join_words(self._network.lexicon.respelt(words))
 
     def _integers(self, values: list[int]) -> Tensor:
-        return torch.tensor(values, dtype=torch.long, device=self._pictures.device)
+        return torch.from_numpy(np.array(values, np.int64)).to(self._pictures.device)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from calibration.calibration import FILE_NAME, Calibration
+from encoders.collector import collector_paused
 from encoders.devices import best_device
 from encoders.errors import InputError, ModelError, name_a_few
 from encoders.pictures import Picture
@@ -151,7 +152,11 @@ class Scorer:
             self.model, calibration, second, grader.least_suspicion, grader.least_kept
         )
         for chunk in in_chunks(responses, rows):
-            yield from grader.results(examiner.examine(chunk, vectors, known), digests, versions)
+            with collector_paused():
+                scored = list(
+                    grader.results(examiner.examine(chunk, vectors, known), digests, versions)
+                )
+            yield from scored
 
     def _doubt(self) -> tuple[float, float]:
         low, high = map(self.calibration.score_at, self.calibration.second_reading)

@@ -36,12 +36,15 @@ def findings(
     # Otherwise every sentence of an honest essay would be a fresh chance of a false flag.
     spread = math.log(len(sentences)) + DETAILS * (1 - 1 / len(sentences))
     for number, (sentence, suspects) in enumerate(zip(sentences, found, strict=True)):
-        excused = excused_places(text, sentence) if suspects else ()
+        if not suspects:
+            continue
+        spans = sentence.spans(text)
+        excused = excused_places(text, sentence.words, spans)
         for place, suspicion, rare, suggestions in suspects:
             if rare or place in excused:
                 held = EXCUSED if place in excused else RARE
                 suspicion = min(suspicion, held + HELD_SLOPE * suspicion)
-            yield Finding(number, *sentence.spans[place], suspicion - spread, suggestions)
+            yield Finding(number, *spans[place], suspicion - spread, suggestions)
 
 
 class WordJudge:

@@ -23,14 +23,21 @@ class TextBatch:
             for text, sentences in self.sentences.items()
         }
         self.words = list(numbers)
-        self.ids = [lexicon.ids(words) for words in numbers]
+        self.ids = list(map(lexicon.ids, numbers))
+        self.lengths = list(map(len, numbers))
+        self._cores: dict[Passage, Passage] = {}
 
     def length(self, passage: Iterable[int]) -> int:
-        return sum([len(self.ids[number]) for number in passage])
+        return sum(map(self.lengths.__getitem__, passage))
 
     def without_asides(self, passage: Passage) -> Passage:
         if len(passage) < 2:
             return passage
+        if passage not in self._cores:
+            self._cores[passage] = self._core(passage)
+        return self._cores[passage]
+
+    def _core(self, passage: Passage) -> Passage:
         kept = tuple([number for number in passage if not is_aside(self.words[number])])
         if len(kept) in (0, len(passage)):
             return passage

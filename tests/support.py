@@ -43,10 +43,10 @@ def write_csv(path, rows, header=("response_id", "prompt_id", "text")):
     return path
 
 
-def nearly(value):
+def nearly(value, within=2e-5):
     """Equal to the same structure, up to the rounding of float32 sums."""
     if isinstance(value, dict):
-        return {key: nearly(item) for key, item in value.items()}
+        return {key: nearly(item, within) for key, item in value.items()}
     if isinstance(value, list):
-        return [nearly(item) for item in value]
-    return pytest.approx(value, abs=2e-5) if isinstance(value, float) else value
+        return [nearly(item, within) for item in value]
+    return pytest.approx(value, abs=within) if isinstance(value, float) else value

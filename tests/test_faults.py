@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks import exam_day, faults
+from benchmarks.made_up import made_up_answers
 from pictomark import Scorer
 from pictomark.demo import PICTURES
 
@@ -12,7 +13,7 @@ def test_no_fault_loses_doubles_or_changes_a_result(on_servers, request, monkeyp
     if on_servers:
         request.getfixturevalue("postgres"), request.getfixturevalue("redis")  # Or skip.
     monkeypatch.setenv("PICTOMARK_SECOND_READER", "false")
-    responses = exam_day.repeated(exam_day.made_up_answers(), 6_000)
+    responses = made_up_answers(6_000)
     pictures = {path.stem: path for path in PICTURES.iterdir()}
     expected = [each.to_dict() for each in Scorer.load().score_responses(responses, pictures)]
     with exam_day.deployed(on_servers) as deployment:

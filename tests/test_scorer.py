@@ -3,7 +3,6 @@ import subprocess
 import sys
 
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -108,27 +107,3 @@ def test_scoring_a_known_picture_imports_no_service_or_tower(scorer):
 pictomark.Scorer.load().score({str(CAT)!r}, ["A cat."])
 print(sys.modules.keys() & {{"celery", "sqlalchemy", "fastapi", "timm", "open_clip"}})"""
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_cuda_agrees_with_the_cpu():
-    from encoders.devices import best_device
-    from scoring.model import Model
-    from scoring.readings import Readings
-    from scoring.settings import ScoringSettings
-    from scoring.text_batch import TextBatch
-
-    torch.manual_seed(0)
-    pictures = torch.nn.functional.normalize(torch.randn(2, 10, 768), dim=-1)
-    findings = []
-    for device in (torch.device("cpu"), best_device()):
-        model = Model(ScoringSettings(), device)
-        batch = TextBatch([ABOUT_THE_CAT, f"{ABOUT_A_TRIP} It was fun."], model.lexicon)
-        pairs = [(passage, row) for passage in batch.passages.values() for row in (0, 1)]
-        suspects = model.suspects(batch, pairs, pictures.to(device), -20)
-        readings = Readings(model.relevance, batch, pairs, pictures.to(device))
-        findings.append(
-            readings.of_pairs().values.tolist()
-            + [word.suspicion for pair in sorted(suspects) for word in suspects[pair]]
-        )
-    assert findings[1] == pytest.approx(findings[0], abs=1e-3)

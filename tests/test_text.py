@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -29,17 +31,26 @@ texts = st.text() | st.lists(st.sampled_from(PIECES), max_size=200).map("".join)
 def test_sentences_are_ordered_and_hold_their_words(text):
     end = 0
     for sentence in split_sentences(text):
-        assert end <= sentence.start <= sentence.spans[0][0]
-        assert sentence.spans[-1][1] <= sentence.end <= len(text)
-        assert 0 < len(sentence.words) == len(sentence.spans) <= MAX_SENTENCE_WORDS
+        assert end <= sentence.start <= sentence.spans(text)[0][0]
+        assert sentence.spans(text)[-1][1] <= sentence.end <= len(text)
+        assert 0 < len(sentence.words) == len(sentence.spans(text)) <= MAX_SENTENCE_WORDS
         end = sentence.end
 
 
 @given(texts)
 def test_no_letter_is_left_out(text):
-    spans = [span for sentence in split_sentences(text) for span in sentence.spans]
+    spans = [span for sentence in split_sentences(text) for span in sentence.spans(text)]
     covered = {place for start, end in spans for place in range(start, end)}
     assert {place for place, letter in enumerate(text) if letter.isalnum()} <= covered
+
+
+@given(texts | st.text("aAtT1s ,'-.!?_`\n"))
+def test_the_shortcuts_for_plain_text_change_nothing(text):
+    with pytest.MonkeyPatch.context() as patch:
+        for shortcut in "_PLAIN", "_ONE_SENTENCE":
+            patch.setattr(f"encoders.text.{shortcut}", re.compile("(?!)"))
+        the_long_way = split_sentences(text)
+    assert split_sentences(text) == the_long_way
 
 
 def test_offsets_count_code_points():

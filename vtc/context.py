@@ -4,8 +4,21 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import glu, pad
 
+from encoders.dense import Dense
+from encoders.lexicon import PADDING
+from encoders.recurrent import Lstm
 from encoders.text import MAX_SENTENCE_WORDS
 from vtc.variants import VtcSettings
+
+
+def scattered(rows: Tensor, places: Tensor, shape: torch.Size) -> Tensor:
+    """The rows in their places of a batch of that shape, with zeros in the rest."""
+    zeros = rows.new_zeros(shape.numel(), *rows.shape[1:])
+    return zeros.index_copy_(0, places, rows).view(*shape, *rows.shape[1:])
+
+
+def picked(batch: Tensor, places: Tensor) -> Tensor:
+    return batch.flatten(0, 1).index_select(0, places)
 
 
 class NGrams(nn.Module):
@@ -17,17 +30,23 @@ class NGrams(nn.Module):
         gates = nn.Parameter(torch.ones(MAX_SENTENCE_WORDS, size))
         self.positions = gates if settings.positions else None
         self.layers = nn.ModuleList(
-            nn.Linear(settings.window * size, 2 * size) for _ in range(settings.convolutions)
+            Dense(settings.window * size, 2 * size) for _ in range(settings.convolutions)
         )
 
-    def forward(self, words: Tensor, present: Tensor) -> Tensor:
+    def forward(self, words: Tensor, present: Tensor, wanted: Tensor) -> Tensor:
+        """A row for each of the `wanted` places, which count through the batch."""
         length, window = words.shape[1], self._window
         if self.positions is not None:
             words = words * torch.sigmoid(self.positions[:length])  # (4)
+        reach = torch.arange(window, device=words.device)
+        everywhere = present.ravel().nonzero()[:, 0]
         for convolution in self.layers:
-            edged = pad(words, (0, 0, window // 2, window // 2))
-            n_grams = torch.cat([edged[:, at : at + length] for at in range(window)], dim=-1)
-            words = glu(convolution(n_grams)) * present[..., None]  # (5)
+            places = wanted if convolution is self.layers[-1] else everywhere
+            edged = pad(words, (0, 0, window // 2, window // 2)).flatten(0, 1)
+            starts = places + places // length * (window - 1)
+            n_grams = edged.index_select(0, (starts[:, None] + reach).ravel())
+            rows = glu(convolution(n_grams.view(len(places), window * edged.shape[1])))  # (5)
+            words = rows if places is wanted else scattered(rows, places, present.shape)
         return words
 
 
@@ -37,21 +56,27 @@ class Fragments(nn.Module):
     def __init__(self, settings: VtcSettings) -> None:
         super().__init__()
         size, self._delay = settings.size, int(settings.reconstructs)
-        self.left = nn.LSTM(size, size, batch_first=True)
-        self.right = nn.LSTM(size, size, batch_first=True) if settings.lstms == 2 else None
-        self.join = nn.Linear(settings.lstms * size, size)
+        self.left = Lstm(size, size)
+        self.right = Lstm(size, size) if settings.lstms == 2 else None
+        self.join = Dense(settings.lstms * size, size)
         # What fits a blank depends on both sides at once, which a sum can't tell.
-        deeper = nn.Sequential(nn.Linear(2 * size, 2 * size), nn.GLU(), nn.Linear(size, size))
+        deeper = nn.Sequential(Dense(2 * size, 2 * size), nn.GLU(), Dense(size, size))
         self.interplay = deeper if settings.weighs_evidence else None
 
-    def forward(self, words: Tensor, present: Tensor) -> Tensor:
-        late = (0, 0, self._delay, -self._delay)
-        states, _ = self.left(pad(words, late))
+    def forward(self, words: Tensor, ids: Tensor, wanted: Tensor) -> Tensor:
+        """A row for each of the `wanted` places."""
+        states = picked(self._read(self.left, words, ids), wanted)
         if self.right:
-            rows = torch.arange(len(words), device=words.device)[:, None]
-            places = torch.arange(words.shape[1], device=words.device)
-            mirrored = (present.sum(dim=1, keepdim=True) - 1 - places) % len(places)
-            right, _ = self.right(pad(words[rows, mirrored], late))
-            states = torch.cat([states, right[rows, mirrored]], dim=-1)
+            length = ids.shape[1]
+            places = torch.arange(ids.numel(), device=ids.device).view_as(ids)
+            ends = (ids != PADDING).sum(dim=1, keepdim=True) - 1
+            mirrored = (places[:, :1] + (ends - places % length) % length).ravel()
+            backwards = (picked(each, mirrored).view_as(each) for each in (words, ids))
+            right = picked(self._read(self.right, *backwards), mirrored[wanted])
+            states = torch.cat([states, right], dim=-1)
         rebuilt: Tensor = self.join(states)  # (6)
         return rebuilt + self.interplay(states) if self.interplay else rebuilt
+
+    def _read(self, lstm: Lstm, words: Tensor, ids: Tensor) -> Tensor:
+        late = (self._delay, -self._delay)
+        return lstm.states(pad(words, (0, 0, *late)), pad(ids, late, value=PADDING))

@@ -1,18 +1,19 @@
 """Running the detector over many sentences, and the corrector on the words that it suspects."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from encoders.batching import length_sorted_batches, padded
+from encoders.batching import length_sorted_batches
+from encoders.dense import prepared
 from encoders.devices import token_budget
-from encoders.lexicon import PADDING
-from vtc.model import Reading, Seen, VtcNetwork, plain_wording
-from vtc.suggestions import suggest
+from encoders.lexicon import PADDING, WordIds
+from vtc.model import CPU_BLANKS, READ_AS, Reading, Seen, VtcNetwork
+from vtc.suggestions import MOST_SUGGESTIONS, suggest
 
-MOST_TOKENS = 16_384  # Each word brings a row of chances for every known word.
+CORRECTED_AT_ONCE = 1_024  # Each brings a row of chances for every known word.
 
 
 class Suspect(NamedTuple):
@@ -22,65 +23,94 @@ class Suspect(NamedTuple):
     suggestions: list[str]
 
 
-class Inspection(NamedTuple):
-    """A sentence and the pictures, by row, that it was written for."""
+class Suspects(NamedTuple):
+    """The words that were found in a batch, in order."""
 
-    words: Sequence[str]
-    pictures: Iterable[int]
+    pairs: Tensor
+    places: Tensor
+    suspicions: Tensor
+    rare: Tensor
+    suggestions: Tensor  # Ids in the lexicon, and then zeros.
 
 
-@torch.no_grad()
-def find_suspects(
-    model: VtcNetwork,
-    inspections: Sequence[Inspection],
-    views: Tensor,
-    least: float,
-    least_corrected: float,
-) -> dict[tuple[int, int], list[Suspect]]:
-    """The words under at least that much suspicion, in order, by (inspection, picture).
+class Inspector:
+    """`least` is the suspicion from which a word is reported, and `least_corrected` corrected."""
 
-    Only those at `least_corrected` or above get suggestions.
-    """
-    device, lexicon, answers = views.device, model.lexicon, model.answer_vectors()
-    suspects: dict[tuple[int, int], list[Suspect]] = {}
-    sentences = [lexicon.ids(plain_wording(each.words)) for each in inspections]
-    for numbers, ids in length_sorted_batches(sentences, min(token_budget(device), MOST_TOKENS)):
-        reading = model.read(ids.to(device))
-        # A respelt word is only our guess.
-        listed = padded([[word in lexicon.index for word in inspections[n].words] for n in numbers])
-        eligible = listed.to(device).bool() & model.known.telling[reading.ids]
-        pairs = [
-            (row, picture)
-            for row, number in enumerate(numbers)
-            for picture in inspections[number].pictures
-        ]
-        for start in range(0, len(pairs), len(numbers)):
-            chunk = torch.tensor(pairs[start : start + len(numbers)], device=device)
-            rows, (present, owners) = chunk[:, 0], chunk[:, 1].unique(return_inverse=True)
-            paired, seen = reading.rows(rows), model.see(views[present]).rows(owners)
-            suspicion = model.detect(paired, seen, answers).logits
+    @torch.no_grad()
+    def __init__(self, model: VtcNetwork) -> None:
+        self._model, lexicon = model, model.lexicon
+        self._answers = prepared(model.answer_vectors(), CPU_BLANKS)
+        # A respelt word is only our guess. Its id is negative, and it is never suspected.
+        self._codes = WordIds(lexicon.index, lambda word: -lexicon.ids([word])[0])
+        for written, meant in READ_AS.items():
+            self._codes[written] = lexicon.ids([meant])[0] * (1 if written in lexicon.index else -1)
+
+    def codes(self, words: Sequence[str]) -> list[int]:
+        return list(map(self._codes.__getitem__, words))
+
+    def suspects(
+        self,
+        sentences: Sequence[Sequence[str]],
+        pictures: Sequence[Collection[int]],
+        views: Tensor,
+        least: float,
+        least_corrected: float,
+    ) -> dict[tuple[int, int], list[Suspect]]:
+        """By (sentence, picture). `pictures` has, for each sentence, those it was written for."""
+        found: dict[tuple[int, int], list[Suspect]] = {}
+        words, asked = self._model.lexicon.words, [n for n, rows in enumerate(pictures) if rows]
+        coded = [self.codes(sentences[number]) for number in asked]
+        for members, codes in length_sorted_batches(coded, token_budget(views.device)):
+            numbers = [asked[member] for member in members]
+            pairs = [(at, row) for at, number in enumerate(numbers) for row in pictures[number]]
+            batch = self.inspect(codes, torch.tensor(pairs), views, least, least_corrected)
+            for pair, place, suspicion, rare, better in zip(
+                *(c.tolist() for c in batch), strict=True
+            ):
+                at, row = pairs[pair]
+                suspect = Suspect(place, suspicion, rare, [words[each] for each in better if each])
+                found.setdefault((numbers[at], row), []).append(suspect)
+        return found
+
+    @torch.no_grad()
+    def inspect(
+        self, codes: Tensor, pairs: Tensor, views: Tensor, least: float, least_corrected: float
+    ) -> Suspects:
+        """`pairs` has rows of (sentence, picture), in order, with every sentence at least once."""
+        model, codes, pairs = self._model, codes.to(views.device), pairs.to(views.device)
+        ids = codes.abs()
+        telling = model.known.telling[ids]
+        reading, eligible = (
+            model.read(ids, telling if model.evidence else None),
+            telling & (codes > 0),
+        )
+        parts = []
+        for start in range(0, len(pairs), len(ids)):
+            rows, pictures = pairs[start : start + len(ids)].T
+            present, owners = pictures.unique(return_inverse=True)
+            paired = reading if len(pairs) == len(ids) else reading.rows(rows)
+            seen = model.see(views[present])
+            suspicion = model.detect(paired, seen, self._answers, owners).logits
             if not model.evidence:
                 suspicion = suspicion.log_softmax(dim=1)  # The paper only ranks a sentence's words.
             suspicion = suspicion.masked_fill(~eligible[rows], -torch.inf)
-            flagged = (suspicion >= least) & (paired.ids != PADDING)
-            pair, place = flagged.nonzero().T
-            corrected = flagged & eligible[rows] & (suspicion >= least_corrected)
-            better = iter(_suggestions(model, paired, seen, answers, corrected))
-            rare = model.known.rare[paired.ids[flagged]]
-            columns = chunk[pair], place, suspicion[flagged], rare, corrected[flagged]
-            for (row, picture), *found, has_better in zip(
-                *(column.tolist() for column in columns), strict=True
-            ):
-                suspect = Suspect._make([*found, next(better) if has_better else []])
-                suspects.setdefault((numbers[row], picture), []).append(suspect)
-    return suspects
+            pair, place = ((suspicion >= least) & (paired.ids != PADDING)).nonzero().T
+            suspicion, rare = suspicion[pair, place], model.known.rare[paired.ids[pair, place]]
+            better = pair.new_zeros(len(pair), MOST_SUGGESTIONS)
+            corrected = (suspicion.isfinite() & (suspicion >= least_corrected)).nonzero()[:, 0]
+            for some in corrected.split(CORRECTED_AT_ONCE) if len(corrected) else ():
+                better[some] = self._suggestions(paired, seen, owners, pair[some], place[some])
+            parts.append((pair + start, place, suspicion, rare, better))
+        return Suspects._make(torch.cat(column).cpu() for column in zip(*parts, strict=True))
 
-
-def _suggestions(
-    model: VtcNetwork, reading: Reading, seen: Seen, answers: Tensor, chosen: Tensor
-) -> list[list[str]]:
-    known, rows = model.known, chosen.nonzero()[:, 0]
-    chances = model.correct(model.questions(reading.rebuilt[chosen]), seen, rows, answers)
-    sentences = known.number(reading.ids)
-    ids = known.ids[suggest(known, chances, sentences[chosen], sentences[rows])]
-    return [[model.lexicon.words[each] for each in row if each] for row in ids.tolist()]
+    def _suggestions(
+        self, reading: Reading, seen: Seen, owners: Tensor, rows: Tensor, places: Tensor
+    ) -> Tensor:
+        model, known = self._model, self._model.known
+        questions = model.questions(reading.rebuilt[rows, places])
+        chances = model.correct(questions, seen, owners[rows], self._answers)
+        written, sentences = (
+            known.number(reading.ids[rows, places]),
+            known.number(reading.ids[rows]),
+        )
+        return known.ids[suggest(known, chances, written, sentences)].long()

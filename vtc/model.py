@@ -5,17 +5,19 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear, normalize
+from torch.nn.functional import embedding, normalize
 
+from encoders.dense import Dense, linear
 from encoders.lexicon import PADDING, Lexicon
 from encoders.network import Network
-from vtc.context import Fragments, NGrams
-from vtc.evidence import Evidence, afterthought
+from vtc.context import Fragments, NGrams, picked, scattered
+from vtc.evidence import Evidence, Gleanings, afterthought
 from vtc.known_words import KnownWords
 from vtc.variants import Visual, VtcSettings
 
 # A learner's "an" agrees with the wrong word, and says nothing about the right one.
-_READ_AS = {"an": "a", "2": "two", "3": "three", "4": "four", "5": "five", "6": "six"}
+READ_AS = {"an": "a", "2": "two", "3": "three", "4": "four", "5": "five", "6": "six"}
+CPU_BLANKS, GPU_BLANKS = 256, 16_384  # Guessed at once.
 
 
 class Reading(NamedTuple):
@@ -38,17 +40,14 @@ class Seen(NamedTuple):
     views: Tensor  # The whole and its regions, in the words' space.
     support: Tensor  # For each known word.
 
-    def rows(self, chosen: Tensor) -> "Seen":
-        return Seen(*(column[chosen] for column in self))
-
 
 class Detection(NamedTuple):
     logits: Tensor  # D. With `weighs_evidence`, each word's log odds of being wrong.
-    guesses: Tensor | None  # For each telling word, the log probability of each known word there.
+    guesses: Tensor | None  # In training: each known word's log probability, at each telling word.
 
 
 def plain_wording(words: Sequence[str]) -> list[str]:
-    return [_READ_AS.get(word, word) for word in words]
+    return [READ_AS.get(word, word) for word in words]
 
 
 class VtcNetwork(Network):
@@ -66,23 +65,23 @@ class VtcNetwork(Network):
         self.register_buffer("usual_picture", torch.zeros(picture_size))
         self.dropout = nn.Dropout(settings.dropout)
 
-        self.from_lexicon = nn.Linear(word_size, size)
+        self.from_lexicon = Dense(word_size, size)
         self.lookup = nn.Embedding(len(self.known), size, padding_idx=PADDING)
         nn.init.zeros_(self.lookup.weight)
         self.n_grams = NGrams(settings) if settings.convolutions else None
         self.fragments = Fragments(settings) if settings.lstms else None
-        self.distance = nn.Linear(size, 1)  # W_d
+        self.distance = Dense(size, 1)  # W_d
         if settings.visual != Visual.NONE:
-            self.visual = nn.Linear(picture_size, size, bias=False)  # W_v
-            self.visual_answer = nn.Linear(picture_size, size, bias=False)  # W_V
+            self.visual = Dense(picture_size, size, bias=False)  # W_v
+            self.visual_answer = Dense(picture_size, size, bias=False)  # W_V
         if settings.visual == Visual.GATED_BIAS:
-            self.visual_gate = nn.Linear(size, size)  # W_g
+            self.visual_gate = Dense(size, size)  # W_g
         if settings.visual == Visual.CONCATENATION:
-            self.with_picture = nn.ModuleList(nn.Linear(2 * size, size) for _ in range(2))
+            self.with_picture = nn.ModuleList(Dense(2 * size, size) for _ in range(2))
 
-        self.question = nn.Linear(size, size)  # W_q
-        self.answers_from_lexicon = nn.Linear(word_size, size, bias=False)
-        self.answers = nn.Linear(size, len(self.known))
+        self.question = Dense(size, size)  # W_q
+        self.answers_from_lexicon = Dense(word_size, size, bias=False)
+        self.answers = Dense(size, len(self.known))
         weighs = settings.weighs_evidence
         self.evidence = Evidence(len(self.known), word_size, size) if weighs else None
 
@@ -98,40 +97,60 @@ class VtcNetwork(Network):
             answer = torch.tanh(self.visual_answer(3 * whole))  # (14)
         return Seen(visual, answer, worded, support)
 
-    def read(self, ids: Tensor) -> Reading:
+    def read(self, ids: Tensor, wanted: Tensor | None = None) -> Reading:
+        """Only the `wanted` words are rebuilt, which by default is all of them."""
         present = ids != PADDING
-        words = self.from_lexicon(self.word_vectors[ids]) + self.lookup(self.known.number(ids))
-        words = words * present[..., None]
+        places = (present if wanted is None else wanted).ravel().nonzero()[:, 0]
+        distinct, where = ids.unique(return_inverse=True)
+        table = self.from_lexicon(self.word_vectors[distinct]) + self.lookup(
+            self.known.number(distinct)
+        )
+        words = embedding(where, table * (distinct != PADDING)[:, None])
         inputs = self.dropout(words)
-        blanks = self.fragments(inputs, present) if self.fragments else torch.zeros_like(words)
-        rebuilt = blanks + self.n_grams(inputs, present) if self.n_grams else blanks
-        return Reading(ids, words, rebuilt, blanks)
+        blanks = (
+            self.fragments(inputs, ids, places) if self.fragments else 0 * picked(words, places)
+        )
+        rebuilt = blanks + self.n_grams(inputs, present, places) if self.n_grams else blanks
+        return Reading(
+            ids, words, *(scattered(each, places, ids.shape) for each in (rebuilt, blanks))
+        )
 
-    def detect(self, reading: Reading, seen: Seen, answers: Tensor) -> Detection:
-        """`answers` is `answer_vectors()`, which is too costly to work out for each batch."""
-        ids, words, rebuilt, blanks = reading
-        match = self._match(words, rebuilt, seen.visual[:, None])
-        distances = self.distance(match).squeeze(-1)  # (7), (10)
-        if self.evidence is None:
-            return Detection(distances.float().masked_fill(ids == PADDING, -torch.inf), None)
-        telling, numbers = self.known.telling[ids], self.known.number(ids)
-        owners = telling.nonzero()[:, 0]
-        guesses = self.correct(self.questions(blanks[telling]), seen, owners, answers)
-        expected = self.evidence.expectations(
-            self.known, numbers[telling], guesses, seen.support, owners
+    def detect(
+        self, reading: Reading, seen: Seen, answers: Tensor, pictures: Tensor | None = None
+    ) -> Detection:
+        """`pictures` gives each sentence's row of `seen`, which by default is its own.
+
+        `answers` is `answer_vectors()`, which is too costly to work out for each batch.
+        """
+        ids = reading.ids
+        pictures = torch.arange(len(ids), device=ids.device) if pictures is None else pictures
+        judged = self.known.telling[ids] if self.evidence else ids != PADDING
+        places = judged.ravel().nonzero()[:, 0]
+        owners = pictures[places // ids.shape[1]]
+        words, rebuilt, blanks = (picked(each, places) for each in reading[1:])
+        match = self._match(words, rebuilt, seen.visual.index_select(0, owners))
+        logits, guesses = self.distance(match).squeeze(-1).float(), None  # (7), (10)
+        if self.evidence:
+            written = picked(ids, places)
+            numbers, sighted = self.known.number(written), seen.visual.any(dim=1)
+            expected, guesses = self._expectations(
+                self.questions(blanks), numbers, seen, owners, answers
+            )
+            likenesses = self.evidence.likenesses(
+                self.known, self.word_vectors, written, seen.views, owners
+            )
+            logits = self.evidence.weigh(
+                logits,
+                torch.cat([words, rebuilt, match], dim=-1),
+                torch.cat([expected, likenesses], dim=-1),
+                judged,
+                sighted[pictures],
+            )
+            if not self.training:
+                logits = logits + sighted[owners] * afterthought(likenesses, self.known, numbers)
+        return Detection(
+            scattered(logits, places, ids.shape).masked_fill(~judged, -torch.inf), guesses
         )
-        clues = expected.new_zeros(*ids.shape, expected.shape[1]).index_put((telling,), expected)
-        likenesses = self.evidence.likenesses(numbers, self.word_vectors[ids], seen.views)
-        logits = self.evidence.weigh(
-            distances,
-            torch.cat([words, rebuilt, match], dim=-1),
-            torch.cat([clues, likenesses], dim=-1),
-            telling,
-            sighted := seen.visual.any(dim=1),
-        )
-        if not self.training:
-            logits = logits + sighted[:, None] * afterthought(likenesses, self.known, numbers)
-        return Detection(logits.masked_fill(~telling, -torch.inf), guesses)
 
     def questions(self, rebuilt: Tensor) -> Tensor:
         return torch.tanh(self.question(rebuilt))  # (12)
@@ -148,8 +167,26 @@ class VtcNetwork(Network):
         """
         logits = linear(questions + seen.answer[owners], answers, self.answers.bias)  # (15)
         if self.evidence:
-            logits = logits.addcmul(self.evidence.leaning(questions), seen.support[owners])
+            logits.addcmul_(self.evidence.leaning(questions), seen.support.index_select(0, owners))
         return logits.log_softmax(dim=1)
+
+    def _expectations(
+        self, questions: Tensor, numbers: Tensor, seen: Seen, owners: Tensor, answers: Tensor
+    ) -> tuple[Tensor, Tensor | None]:
+        """Only training needs all the guesses at once. A few at a time stay in the CPU's cache."""
+        assert self.evidence
+        size = CPU_BLANKS if owners.is_cpu else GPU_BLANKS
+        if torch.is_grad_enabled():
+            size = len(questions) + 1
+        parts, guesses = [], None
+        for some, its_numbers, its_owners in zip(
+            *(e.split(size) for e in (questions, numbers, owners)), strict=True
+        ):
+            guesses = self.correct(some, seen, its_owners, answers)
+            parts.append(self.evidence.gleanings(self.known, its_numbers, guesses))
+        gleaned = Gleanings._make(map(torch.cat, zip(*parts, strict=True)))
+        expected = self.evidence.expectations(self.known, numbers, gleaned, seen.support, owners)
+        return expected, guesses if torch.is_grad_enabled() else None
 
     def _match(self, words: Tensor, rebuilt: Tensor, visual: Tensor) -> Tensor:
         if not self.settings.reconstructs:

@@ -2,16 +2,30 @@
 
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding
 
 from vtc.known_words import KnownWords
 
 MOST_SUGGESTIONS = 3
 CANDIDATES = 24
+GROUP = 80
 # A runner-up is offered only if it is at least this likely, next to the best suggestion.
 RUNNER_UP_RATIO = 0.1
 OWN_SHAPE_WEIGHT = 8
 REINFLECTED_WEIGHT = 0.2
 REPEATED_WEIGHT = 0.3
+
+
+def top_few(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """As `topk`, and far quicker: the best lie within the groups that have the highest maxima."""
+    groups, rest = divmod(scores.shape[1], GROUP)
+    if rest or groups < count:
+        return scores.topk(count)
+    grouped = scores.unflatten(1, (groups, GROUP))
+    chosen = grouped.amax(dim=2).topk(count).indices
+    rows = torch.arange(len(scores), device=scores.device)[:, None] * groups + chosen
+    best, within = embedding(rows, grouped.flatten(0, 1)).flatten(1).topk(count)
+    return best, chosen.gather(1, within // GROUP) * GROUP + within % GROUP
 
 
 def suggest(known: KnownWords, log_chances: Tensor, written: Tensor, sentences: Tensor) -> Tensor:

@@ -1,0 +1,46 @@
+"""Linear layers that reach the CPU's full rate outside training.
+
+torch's usual float32 product goes through MKL, which on AMD is less than half as fast as oneDNN.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+FEWEST_ROWS, FEWEST_WEIGHTS = 8, 16_384  # Below these, the call costs more than it saves.
+_HAS_ONEDNN = torch.backends.mkldnn.is_available()
+
+
+def inferring_on_cpu(inputs: Tensor) -> bool:
+    return inputs.is_cpu and not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
+
+
+def linear(
+    inputs: Tensor, weight: Tensor, bias: Tensor | None = None, *, gelu: str | None = None
+) -> Tensor:
+    """`gelu` applies one too, in the same pass: "tanh" or, for the exact function, "none"."""
+    rows = inputs.reshape(-1, inputs.shape[-1])
+    worth_it = len(rows) >= FEWEST_ROWS and weight.numel() >= FEWEST_WEIGHTS
+    if not (weight.is_mkldnn or (worth_it and _HAS_ONEDNN and inferring_on_cpu(inputs))):
+        plain = functional.linear(inputs, weight, bias)
+        return functional.gelu(plain, approximate=gelu) if gelu else plain
+    # oneDNN compiles a kernel for each shape, so we allow 16 counts of rows in each doubling.
+    count, step = len(rows), 1 << max(len(rows).bit_length() - 5, 2)
+    rows = functional.pad(rows, (0, 0, 0, -count % step)) if count % step else rows.contiguous()
+    outputs: Tensor = torch.ops.mkldnn._linear_pointwise(
+        rows, weight, bias, "gelu" if gelu else "none", [], gelu or ""
+    )
+    return outputs[:count].unflatten(0, inputs.shape[:-1]) if inputs.ndim > 1 else outputs[0]
+
+
+def prepared(weight: Tensor, rows: int) -> Tensor:
+    """A weight that only `linear` will use, laid out once for about that many rows."""
+    if not (_HAS_ONEDNN and weight.is_cpu):
+        return weight
+    laid_out: Tensor = torch.ops.mkldnn._reorder_linear_weight(weight, rows)
+    return laid_out
+
+
+class Dense(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
