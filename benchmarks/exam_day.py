@@ -89,7 +89,10 @@ class Deployment:
 
 
 @contextmanager
-def deployed(on_servers: bool, pictures: Path = PICTURES) -> Iterator[Deployment]:
+def deployed(
+    on_servers: bool, pictures: Path = PICTURES, serving_on: int = 0
+) -> Iterator[Deployment]:
+    """Given a port, it is one `serve` there, even on servers."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="pictomark-exam-day-")))
         chosen = {"LEASE_SECONDS": str(LEASE_SECONDS), "DATABASE_URL": "", "BROKER_URL": ""}
@@ -107,8 +110,8 @@ def deployed(on_servers: bool, pictures: Path = PICTURES) -> Iterator[Deployment
             return os.environ | {f"PICTOMARK_{name}": value for name, value in own.items()}
 
         env = environment("platform")
-        plans = [(["serve", "--port", "0"], env)]
-        if on_servers:
+        plans = [(["serve", "--port", str(serving_on)], env)]
+        if on_servers and not serving_on:
             plans = [(["worker"], environment(machine)) for machine in ("first", "second")]
         services = []
         for number, (arguments, its_env) in enumerate(plans):

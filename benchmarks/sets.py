@@ -20,19 +20,19 @@ WRONG_WORDS: dict[str, tuple[str, list[dict[str, str]]]] = {
     "Flickr8k test": ("flickr8k/wrong_words_test.csv", [{}]),
     "COCO": ("coco/wrong_words.csv", [{"kind": "object"}, {"kind": "attribute"}]),
 }
-_DATA_HELP = "the folder that holds sails/, flickr8k/ and so on"
+DATA_HELP = "the folder that holds sails/, flickr8k/ and so on"
 
 
 def data_folder(description: str | None) -> Path:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help=_DATA_HELP)
+    parser.add_argument("data", type=Path, help=DATA_HELP)
     return Path(parser.parse_args().data)
 
 
 def paper_arguments(description: str | None) -> argparse.Namespace:
     """For a benchmark that trains models, whose progress is then logged."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help=_DATA_HELP)
+    parser.add_argument("data", type=Path, help=DATA_HELP)
     parser.add_argument("out", type=Path, help="a folder for the models; finished ones are kept")
     parser.add_argument("--encoder", default="timm/resnet50.a1_in1k", help="or googlenet")
     parser.add_argument("--encoder-weights", type=Path)

@@ -1,0 +1,1 @@
+"""Speed through every interface, beside the peer in the same run."""

@@ -1,0 +1,107 @@
+"""The Python interface, whole and stage by stage."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import fmean, median
+from tempfile import TemporaryDirectory
+
+import torch
+from torch.profiler import profile
+
+from benchmarks.peer import seconds
+from benchmarks.speed.workloads import Workload
+from encoders.dense import linear
+from encoders.devices import fast_dtype
+from encoders.pictures import Picture
+from encoders.text import split_sentences, words_of
+from scoring.advisories.screening import screen
+from scoring.readings import Readings
+from scoring.results import Response
+from scoring.scorer import Scorer
+from scoring.settings import ScoringSettings
+from scoring.text_batch import TextBatch
+
+_WARM_UP = ("Loadng isnt timd, fr us or fr the pear.", "Es gibt keinen Hund.")
+
+
+def loaded_scorer(second_reader: bool, pictures: dict[str, Picture]) -> Scorer:
+    """It knows the pictures, and has met none of the texts."""
+    scorer = Scorer.load(second_reader=second_reader)
+    warm_up = [Response("", next(iter(pictures)), text) for text in _WARM_UP]
+    deque(scorer.score_responses(warm_up, pictures))
+    if scorer.second_reader:
+        scorer.second_reader.read(_WARM_UP)
+    return scorer
+
+
+def scorer_rate(work: Workload, *, second_reader: bool, runs: int = 3) -> float:
+    pictures, times = work.pictures(), []
+    for _ in range(runs):
+        results = loaded_scorer(second_reader, pictures).score_responses(work.responses, pictures)
+        times.append(seconds(partial(deque, results, 0)))
+    return len(work.responses) / median(times)
+
+
+def report_rates(name: str, work: Workload, peer: float, *, by_sentence: bool = False) -> None:
+    texts = [each.text for each in work.responses]
+    peer /= fmean(len(split_sentences(text)) for text in texts) if by_sentence else 1
+    ours = [scorer_rate(work, second_reader=second) for second in (True, False)]
+    cells = " | ".join(f"{rate:,.0f} | {rate / peer:.1f}" for rate in ours)
+    words = fmean(len(words_of(text)) for text in texts)
+    print(f"| {name} | {len(texts):,} | {words:.0f} | {peer:.1f} | {cells} |", flush=True)
+
+
+def report_stages(work: Workload) -> None:
+    """A stage's limit is its matrix operations over this machine's rate on one large product."""
+    pictures = work.pictures()
+    scorer = loaded_scorer(True, pictures)
+    model, second, texts = scorer.model, scorer.second_reader, [r.text for r in work.responses]
+    batch, rows = TextBatch(texts, model.lexicon), {name: at for at, name in enumerate(pictures)}
+    pairs = [(batch.passages[each.text], rows[each.prompt_id]) for each in work.responses]
+    views = model.encoder.views(list(pictures.values())).to(model.device)
+    least = scorer.calibration.suspicion_at(scorer.calibration.word_threshold)
+    doubted = [
+        t
+        for t, r in zip(texts, scorer.score_responses(work.responses, pictures), strict=True)
+        if r.read_twice
+    ]
+    assert second
+    unread = iter([[f"{text} {run}" for text in doubted] for run in range(9)])
+    stages: dict[str, Callable[[], object]] = {
+        "sentences and words": lambda: TextBatch(texts, model.lexicon),
+        "advisories": lambda: [screen(*each, model.lexicon) for each in batch.sentences.items()],
+        "first reader": lambda: Readings(model.relevance, batch, pairs, views).of_pairs(),
+        "suspect words": lambda: model.suspects(batch, pairs, views, least),
+        f"second reader, on {len(doubted) / len(texts):.1%}": lambda: second.read(next(unread)),
+    }
+    print("\n| stage | microseconds a response | million operations | limit, microseconds |")
+    for name, stage in stages.items():
+        rate = _matrix_rate(fast_dtype(model.device) if "second" in name else torch.float32)
+        taken, operations = median(seconds(stage) for _ in range(3)), _operations(stage)
+        cells = (1e6 * taken, operations / 1e6, 1e6 * operations / rate)
+        print(f"| {name} | " + " | ".join(f"{each / len(texts):,.0f}" for each in cells) + " |")
+
+
+def report_pictures(work: Workload) -> None:
+    with TemporaryDirectory() as empty:
+        encoder = Scorer(ScoringSettings.resolve(home=Path(empty))).model.encoder
+        first, *rest = work.pictures().values()
+        loading, others = (seconds(partial(encoder.views, some)) for some in ([first], rest))
+    print(
+        f"\nA new picture: {others / len(rest):.2f} s, and {loading:.1f} s for a process's first."
+    )
+
+
+def _operations(stage: Callable[[], object]) -> int:
+    with profile(record_shapes=True) as recorded:
+        stage()
+    products = [e.input_shapes for e in recorded.events() if e.name.endswith("_linear_pointwise")]
+    return sum(2 * rows * outputs * inputs for (rows, inputs), (outputs, _), *_rest in products)
+
+
+@torch.no_grad()
+def _matrix_rate(dtype: torch.dtype, size: int = 1_536) -> float:
+    square = torch.randn(size, size, dtype=dtype)
+    return 2 * size**3 / min(seconds(partial(linear, square, square)) for _ in range(9))

@@ -1,0 +1,111 @@
+"""The command line, and HTTP through Redis, a worker and PostgreSQL, all on the same cores."""
+
+import json
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+import psutil
+import urllib3
+
+from benchmarks import exam_day
+from benchmarks.peer import seconds
+from benchmarks.servers import PICTOMARK, free_port
+from benchmarks.speed.workloads import Workload
+from calibration.calibration import Calibration
+from scoring.results import Response
+from scoring.settings import SHIPPED_MODEL
+from workers.keys import create_key
+from workers.settings import DEFAULT_ORGANISATION
+
+PER_REQUEST, SINGLES = 2_000, 200
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # At the peak.
+
+
+def score_command(work: Workload, folder: Path, *options: str) -> Cost:
+    file = exam_day.write_responses(folder / "responses.csv", work.responses)
+    command = [*PICTOMARK, "score", str(file), "--pictures", str(work.folder), *options]
+    started, peak = time.perf_counter(), 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.05)
+    assert process.returncode == 0
+    return Cost(time.perf_counter() - started, peak / 1e6)
+
+
+class Platform(NamedTuple):
+    deployment: exam_day.Deployment
+    http: urllib3.HTTPConnectionPool
+
+    def call(self, method: str, path: str, **options: Any) -> Any:
+        reply = self.http.request(method, f"/v1/exams/{exam_day.EXAM}{path}", **options)
+        assert reply.status < 300, reply.data
+        return reply.json()
+
+    def one(self, response: Response) -> None:
+        path = f"/responses/single {response.response_id}?wait=60"
+        answer = {"prompt_id": response.prompt_id, "text": response.text}
+        assert self.call("PUT", path, json=answer)["result"]
+
+    def latency(self, work: Workload) -> float:
+        times = []
+        for response in work.responses[:: max(len(work.responses) // SINGLES, 1)]:
+            time.sleep(0.03)
+            times.append(seconds(partial(self.one, response)))
+        return median(times)
+
+    def everything(self, work: Workload) -> None:
+        """Send it all, then collect it in order, as it is scored."""
+        sent = [
+            {"response_id": r.response_id, "prompt_id": r.prompt_id, "text": r.text}
+            for r in work.responses
+        ]
+        parts = [sent[start : start + PER_REQUEST] for start in range(0, len(sent), PER_REQUEST)]
+        cursor = self.call("GET", "/results?limit=10000")["next_cursor"]
+        for part in parts:
+            self.call("POST", "/responses", json={"responses": part})
+        for part in parts:
+            path, page = f"/results?cursor={cursor}&limit={len(part)}", None
+            while not (page and all(each["result"] for each in page["responses"])):
+                self.call("GET", f"/responses/{part[-1]['response_id']}?wait=60")
+                page = self.call("GET", path)
+            cursor = page["next_cursor"]
+
+    def rescore_after_a_threshold_change(self) -> float:
+        changed, file = (
+            Calibration.load(SHIPPED_MODEL).model_dump(),
+            self.deployment.folder / "c.json",
+        )
+        file.write_text(json.dumps(changed | {"off_topic_below": 0.1}))
+        run = partial(subprocess.run, env=self.deployment.env, check=True, capture_output=True)
+        run([*PICTOMARK, "activate", "--exam", exam_day.EXAM, "--calibration", str(file)])
+        return seconds(partial(run, [*PICTOMARK, "rescore", "--exam", exam_day.EXAM]))
+
+    def worker_megabytes(self) -> float:
+        return (
+            max(psutil.Process(pid).memory_info().rss for pid in self.deployment.processes()) / 1e6
+        )
+
+
+@contextmanager
+def platform(work: Workload, *, on_servers: bool) -> Iterator[Platform]:
+    port = free_port()
+    with exam_day.deployed(on_servers, serving_on=port) as deployment:
+        key = create_key(deployment.database, DEFAULT_ORGANISATION, "benchmark")
+        headers = {"Authorization": f"Bearer {key}"}
+        with urllib3.HTTPConnectionPool("127.0.0.1", port, headers=headers) as http:
+            ours = Platform(deployment, http)
+            ours.call("PUT", "")
+            for name, picture in work.pictures().items():
+                ours.call("PUT", f"/prompts/{name}", fields={"picture": (name, picture.content)})
+            yield ours
