@@ -5,16 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from calibration.decisions import Decision
 from pictomark.formats.exports.qti import DATESTAMP
+from pictomark.formats.results.xml_text import xml_text
 from workers.entries import Outcome
 
 # Each version's status for a response that waits for an examiner.
 _PENDING = {"v2p1": "pendingResponseProcessing", "v3p0": "pendingExternalScoring"}
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NOT_IN_A_NAME = re.compile(r"^[^A-Za-z_]|[^A-Za-z0-9_.-]")
 _DOCUMENT = """<?xml version="1.0" encoding="UTF-8"?>
 <assessmentResult xmlns="http://www.imsglobal.org/xsd/imsqti_result_{version}">
@@ -40,16 +39,16 @@ def write_qti(outcomes: Iterable[Outcome], path: Path, signature: str, version: 
     for entry, record in outcomes:
         stamp = entry.columns.get(DATESTAMP)
         # What came from QTI goes back under the very names that it came with.
-        name = _as_name if stamp is None else _escaped
+        name = _as_name if stamp is None else xml_text
         its = items[name(entry.candidate or record["response_id"])]
         held = record["mark"] is None or record["decision"] == Decision.REVIEW
         its.append(
             _ITEM.format(
                 item=name(record["prompt_id"]),
                 # Two attempts at an item must differ in their time.
-                at=_escaped(stamp or (now + timedelta(milliseconds=len(its))).isoformat()),
+                at=xml_text(stamp or (now + timedelta(milliseconds=len(its))).isoformat()),
                 status=_PENDING[version] if held else "final",
-                text=_escaped(entry.response.text),
+                text=xml_text(entry.response.text),
                 score="" if held else _SCORE.format(mark=record["mark"]),
             )
         )
@@ -58,10 +57,6 @@ def write_qti(outcomes: Iterable[Outcome], path: Path, signature: str, version: 
         for number, (learner, its) in enumerate(items.items(), start=1):
             document = _DOCUMENT.format(version=version, learner=learner, items="".join(its))
             archive.writestr(f"result-{number:06}.xml", document)
-
-
-def _escaped(text: str) -> str:
-    return escape(_NOT_IN_XML.sub(" ", text), {'"': "&quot;", "\r": "&#13;"})
 
 
 def _as_name(text: str) -> str:
