@@ -49,7 +49,7 @@ def override(
         elif decision == result.decision:
             mark = result.mark
         elif decision and decision is not Decision.UNSCORABLE:
-            mark = _mark_for(decision, calibration, response.text, result.record, result.grounds)
+            mark = mark_for(decision, calibration, response.text, result.record, result.grounds)
         row = {"response_id": response.id, "revision": response.revision, "decision": decision}
         row |= {"mark": mark, "calibration": result.calibration, "made_at": clock(connection)}
         new = insert(overrides).values(**row, examiner=examiner, reason=reason)
@@ -67,7 +67,7 @@ def _require_on_scale(mark: float, calibration: Calibration) -> None:
         raise InputError(f"This exam's marks run from {low:g} to {high:g}.")
 
 
-def _mark_for(
+def mark_for(
     decision: Decision, calibration: Calibration, text: str, record: str, stored: str
 ) -> float:
     """The model's mark, had it been as sure as the examiner is."""

@@ -17,20 +17,26 @@ _POOLS = urllib3.PoolManager(num_pools=100, maxsize=AT_ONCE, timeout=TIMEOUT, re
 class Reply(NamedTuple):
     status: int
     headers: urllib3.HTTPHeaderDict
-    body: bytes  # Cut at MAX_REPLY_BYTES.
+    body: bytes  # Cut at the request's `most_bytes`.
 
     @property
     def ok(self) -> bool:
         return 200 <= self.status < 300
 
 
-def request(method: str, url: str, headers: Mapping[str, str], body: bytes | None = None) -> Reply:
+def request(
+    method: str,
+    url: str,
+    headers: Mapping[str, str],
+    body: bytes | None = None,
+    most_bytes: int = MAX_REPLY_BYTES,
+) -> Reply:
     """An error's message holds no address, which may have a secret in it."""
     sent = {"User-Agent": "Pictomark", **headers}
     try:
         reply = _POOLS.request(method, url, body=body, headers=sent, preload_content=False)
         try:
-            content = reply.read(MAX_REPLY_BYTES)
+            content = reply.read(most_bytes)
         finally:
             reply.close()  # Of no effect on a connection that was read to its end.
             reply.release_conn()

@@ -51,7 +51,8 @@ class Courier:
                     break
                 reports = list(pool.map(partial(self._send, destination), parcels))
                 record_reports(self._library.database, list(zip(parcels, reports, strict=True)))
-                if errors := [report.error for report in reports if report.error]:
+                # One that is held may say why, but its destination hasn't refused it.
+                if errors := [r.error for r in reports if r.error and r.stage is not Stage.HELD]:
                     log.warning(
                         "delivery_failed",
                         "Destination {destination} didn't take {count} results: {reason}",

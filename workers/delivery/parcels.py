@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, func, select, update
 
+from calibration.calibration import Calibration
 from workers.delivery.destinations import Destination, destinations_where
 from workers.delivery.outbox import UNSENT, Stage
 from workers.entries import Outcome
@@ -34,7 +35,13 @@ class Parcel(NamedTuple):
     exam: str
     submitted_at: float
     outcome: Outcome
-    scale: tuple[int | float, int | float]  # The worst mark and the best.
+    calibration: Calibration  # Whose scale the mark is on.
+    grounds: str  # Of the model's result.
+
+    @property
+    def scale(self) -> tuple[int | float, int | float]:
+        """The worst mark and the best."""
+        return self.calibration.scale
 
     @property
     def share_of_marks(self) -> float | None:
@@ -70,6 +77,7 @@ def claim_parcels(library: Library, destination: Destination, most: int) -> list
             return None
         scale = func.coalesce(overrides.c.calibration, results.c.calibration).label("scale")
         current = current_outcomes().add_columns(exams.c.name, responses.c.submitted_at, scale)
+        current = current.add_columns(results.c.grounds)
         current = current.join(exams, exams.c.id == responses.c.exam_id)
         rows = connection.execute(current.where(among(connection, responses.c.id, taken))).all()
         for scored, changes in (
@@ -94,7 +102,8 @@ def claim_parcels(library: Library, destination: Destination, most: int) -> list
             row.name,
             row.submitted_at,
             outcome(row),
-            library.calibration(row.scale).scale,
+            library.calibration(row.scale),
+            row.grounds,
         )
         for row in rows
         if row.record and (sent := taken[row.id])
