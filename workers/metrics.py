@@ -40,6 +40,11 @@ class _StatusCollector(Collector):
             ("failed_responses", "Responses that are set aside now.", status.failed),
             ("deliveries_pending", "Results yet to reach a platform.", status.deliveries_pending),
             ("deliveries_failed", "Those that have been given up.", status.deliveries_failed),
+            (
+                "destination_problems",
+                "Reasons why platforms' responses can't be fetched or graded.",
+                len(status.destination_problems),
+            ),
             ("workers", "Living worker processes.", len(status.workers)),
             ("workers_with_problems", "Those that can't score some exam.", troubled),
             ("runs_awaiting_approval", "Runs that wait for a person.", held),

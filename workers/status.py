@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import case, func, select
 
 from workers.delivery.outbox import Stage, count_unsent
+from workers.delivery.problems import Problem, all_problems
 from workers.rescoring.nights import last_night
 from workers.rescoring.runs import Run
 from workers.rescoring.states import OPEN
@@ -50,6 +51,7 @@ class Status:
     failures: list[Failure]  # The first few.
     deliveries_pending: int
     deliveries_failed: int
+    destination_problems: list[Problem]
     workers: list[WorkerStatus]
     open_runs: list[OpenRun]
     last_night: str | None
@@ -97,6 +99,7 @@ def read_status(database: Database) -> Status:
         failures=listed,
         deliveries_pending=outbox.get(Stage.PENDING, 0),
         deliveries_failed=outbox.get(Stage.FAILED, 0),
+        destination_problems=all_problems(database),
         workers=living_workers(database),
         open_runs=[
             OpenRun(run.row.id, run.exam.name, run.row.state)

@@ -1,5 +1,6 @@
 """`pictomark destinations`: where results go."""
 
+from dataclasses import astuple
 from typing import Annotated
 
 from typer import Argument, Option, Typer
@@ -49,15 +50,18 @@ def list_(
     settings = QueueSettings.resolve(**locals())
     from workers.delivery.destinations import destinations_of
     from workers.delivery.outbox import Stage, unsent_to
+    from workers.delivery.problems import problems_of
 
     rows: list[list[object]] = []
     troubles: list[list[object]] = []
+    problems: list[tuple[object, ...]] = []
     with open_database(settings) as database:
         for each in destinations_of(database, settings.organisation):
             counts, troubled = unsent_to(database, each.id)
             stages = [counts.get(stage, 0) for stage in (Stage.PENDING, Stage.HELD, Stage.FAILED)]
             rows.append([each.id, each.kind, each.shown_address, *stages])
             troubles += [[each.id, *trouble] for trouble in troubled]
+            problems += map(astuple, problems_of(each))
     titles = "Destination", "Kind", "Address", "Pending", "Held", "Failed"
     print_table(titles, rows, "There are no destinations yet.")
     if troubles:
@@ -65,6 +69,9 @@ def list_(
         print_table(
             ("Destination", "Exam", "Response", "State", "Attempts", "Last error"), troubles
         )
+    if problems:
+        print()
+        print_table(("Destination", "Problem", "With"), problems)
 
 
 @app.command()
@@ -82,6 +89,23 @@ def retry(
     with open_database(settings) as database:
         destination = destination_numbered(database, settings.organisation, number)
         stderr.print(f"{retry_deliveries(database, destination.id):,} will be sent again.")
+
+
+@app.command()
+def dismiss(
+    number: Number,
+    organisation: options.Organisation = None,
+    home: options.Home = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Clear the problems that have been dealt with. Any that happens again is listed again."""
+    settings = QueueSettings.resolve(**locals())
+    from workers.delivery.destinations import destination_numbered
+    from workers.delivery.problems import dismiss_problems
+
+    with open_database(settings) as database:
+        dismiss_problems(database, destination_numbered(database, settings.organisation, number))
+    stderr.print(f"Destination {number} has no problems listed now.")
 
 
 @app.command()

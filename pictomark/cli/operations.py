@@ -57,6 +57,7 @@ def _show_status(now: "Status") -> None:
         (("Exam", "Waiting"), list(now.backlog_by_exam.items())),
         (("Worker's host", "Process", "Device", "Up for", "State"), workers),
         (("Exam", "Failed response", "Reason"), list(map(astuple, now.failures))),
+        (("Destination", "Problem", "With"), list(map(astuple, now.destination_problems))),
         (("Open run", "Exam", "State"), list(map(astuple, now.open_runs))),
     ):
         if rows:

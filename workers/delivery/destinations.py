@@ -2,13 +2,13 @@
 
 import ipaddress
 import json
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from sqlalchemy import ColumnElement, delete, insert, select
+from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from encoders.errors import InputError, NotFoundError
 from workers.store.database import Database
@@ -64,6 +64,17 @@ def add_destination(
     with database.transaction() as connection:
         id_ = connection.execute(new.returning(destinations.c.id)).scalar_one()
     return Destination(id_, organisation, exam_id, kind, address, settings)
+
+
+@contextmanager
+def editing_settings(database: Database, destination_id: int) -> Iterator[dict[str, Any]]:
+    """One editor at a time. Changes to a destination that has been removed come to nothing."""
+    ours = destinations.c.id == destination_id
+    stored = select(destinations.c.settings).where(ours).with_for_update(key_share=True)
+    with database.transaction() as connection:
+        settings = json.loads(connection.scalar(stored) or "{}")
+        yield settings
+        connection.execute(update(destinations).where(ours).values(settings=json.dumps(settings)))
 
 
 def destinations_where(database: Database, *conditions: ColumnElement[bool]) -> list[Destination]:
