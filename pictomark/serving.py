@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from pictomark.connectors import webhooks
+from pictomark.connectors.edx import grading
+from pictomark.connectors.edx.polling import Polling
+from pictomark.connectors.edx.queues import EDX
 from pictomark.gateway import Gateway
 from pictomark.web.app import create_app
 from pictomark.web.server import address_of, listen, serving
@@ -14,7 +17,7 @@ from workers.processes.scheduler import scheduling
 from workers.settings import QueueSettings
 from workers.store.database import Database
 
-SENDERS: dict[str, Sender] = {WEBHOOK: webhooks.send}
+SENDERS: dict[str, Sender] = {WEBHOOK: webhooks.send, EDX: grading.send}
 log = event_log("http")
 
 
@@ -28,6 +31,7 @@ def services(settings: QueueSettings, host: str, port: int) -> Iterator[Gateway]
         database = stack.enter_context(Database(settings))
         gateway = stack.enter_context(closing(Gateway(database, settings)))
         stack.enter_context(Courier(gateway.library, SENDERS).running())
+        stack.enter_context(Polling(gateway).running())
         stack.enter_context(serving(listener, create_app(gateway)))
         log.info("listening", "Listening on {url}.", url=address_of(listener))
         stack.enter_context(scheduling(database, settings))

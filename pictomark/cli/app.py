@@ -16,6 +16,7 @@ from pictomark.cli import (
     calibrate,
     demo,
     destinations,
+    edx,
     evaluate,
     exams,
     keys,
@@ -49,6 +50,7 @@ for panel, commands in _PANELS.items():
         app.command(rich_help_panel=panel)(command)
 app.add_typer(runs.app, name="runs", rich_help_panel="Calibrating and re-scoring")
 app.add_typer(keys.app, name="keys", rich_help_panel="Platforms")
+destinations.app.add_typer(edx.app)
 app.add_typer(destinations.app, name="destinations", rich_help_panel="Platforms")
 app.add_typer(train.app, name="train", rich_help_panel="Models")
 

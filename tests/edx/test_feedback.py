@@ -1,0 +1,53 @@
+"""What the LMS is given to show, and what a course author is given to paste."""
+
+import json
+import re
+from pathlib import Path
+
+from defusedxml.ElementTree import fromstring
+from hypothesis import given
+from hypothesis import strategies as st
+
+from calibration.decisions import Decision
+from pictomark.connectors.edx.feedback import feedback
+from pictomark.connectors.edx.items import Item
+from tests.support import outcome
+
+AWKWARD = "<script>", "</li>", "&nbsp;", "]]>", "<!--", "\v", "\0", "\ud800", "\uffff", "\r", '"'
+texts = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=5), max_size=8).map("".join)
+
+
+def doubting(text, decision=Decision.REVIEW):
+    """A result that quotes the text wherever a result can."""
+    record = {
+        "decision": decision.value,
+        "advisories": [{"message": text}],
+        "suspect_words": [{"word": text, "suggestions": [text, "cat"]}],
+        "sentences": [{"start": start, "end": len(text), "relevance": 0} for start in (0, 1)],
+    }
+    return outcome(record, text)
+
+
+@given(texts, st.sampled_from(Decision), st.floats(0, 1))
+def test_feedback_is_always_well_formed_and_holds_no_markup_but_ours(text, decision, share):
+    root = fromstring(feedback(doubting(text, decision), share).encode())
+    assert {each.tag for each in root.iter()} == {"div", "p", "strong", "ul", "li"}
+    assert not any(each.attrib for each in root.iter())
+    assert root.findall("p")[1].text
+
+
+def test_a_learners_markup_is_shown_as_they_typed_it():
+    root = fromstring(feedback(doubting("<b>Tom & I</b>"), 1))
+    assert "This may not be about the picture: “<b>Tom & I</b>”" in root.itertext()
+
+
+def test_the_documented_problem_names_a_prompt():
+    page = (Path(__file__).parents[2] / "docs/edx.md").read_text()
+    problem = fromstring(re.search("```xml\n(.*?)```", page, re.DOTALL)[1])
+    body = {
+        "grader_payload": problem.findtext("coderesponse/codeparam/grader_payload"),
+        "student_response": "A cat.",
+        "student_info": json.dumps({"anonymous_student_id": "anon-1"}),
+    }
+    entry = Item(1, "", json.dumps(body), has_files=False).entry("https://lms.example.org")
+    assert entry.response.prompt_id == "cat"
