@@ -18,7 +18,7 @@ from benchmarks.peer import text_tower
 from encoders.pictures import Picture
 from encoders.siglip import Siglip
 from encoders.siglip_files import SiglipFiles
-from encoders.siglip_text import CONTEXT_LENGTH
+from encoders.siglip_towers import CONTEXT_LENGTH
 from encoders.vector_cache import VectorCache
 from pictomark.demo import PICTURES
 from scoring.settings import ScoringSettings
@@ -37,14 +37,21 @@ def random_text_weights() -> dict[str, Tensor]:
     return text_tower(TOKENS).state_dict()
 
 
-class _NoFiles(SiglipFiles):
+class RandomFiles(SiglipFiles):
     def checked_weights(self) -> Path:
         return STORED_VIEWS
 
     checked_tokenizer = checked_weights
 
-    def tower(self, prefix: str) -> dict[str, Tensor]:
-        return random_text_weights()
+    def weights(self, prefix: str) -> dict[str, Tensor]:
+        return {
+            name.removeprefix(prefix): each
+            for name, each in self.published().items()
+            if name.startswith(prefix)
+        }
+
+    def published(self) -> dict[str, Tensor]:
+        return {f"text.{name}": each for name, each in random_text_weights().items()}
 
 
 @dataclass
@@ -63,7 +70,7 @@ def open_offline(
     _name: str, _folder: Path, settings: ScoringSettings, device: torch.device
 ) -> Siglip:
     """In place of `scoring.model.open_encoder`."""
-    return OfflineSiglip(_NoFiles(), VectorCache(settings.cache_folder), device, torch.float32)
+    return OfflineSiglip(RandomFiles(), VectorCache(settings.cache_folder), device, torch.float32)
 
 
 if __name__ == "__main__":

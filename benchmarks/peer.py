@@ -10,7 +10,7 @@ from open_clip.transformer import TextTransformer
 from torch import Tensor, nn
 
 from encoders.devices import fast_dtype
-from encoders.siglip_text import CONTEXT_LENGTH, HEADS, WIDTH
+from encoders.siglip_towers import CONTEXT_LENGTH, HEADS, WIDTH
 
 TOKENS = 256_000
 

@@ -13,23 +13,24 @@ from torch import Tensor
 
 from encoders.picture_encoder import PictureEncoder
 from encoders.siglip_files import NAME, SiglipFiles
-from encoders.siglip_text import CONTEXT_LENGTH, TextTower, canonical
+from encoders.siglip_towers import (
+    CONTEXT_LENGTH,
+    PICTURE_SIDE,
+    WIDTH,
+    PictureTower,
+    TextTower,
+    canonical,
+)
 from encoders.vector_cache import VectorCache
 
 if TYPE_CHECKING:
-    from timm.models.vision_transformer import VisionTransformer
     from tokenizers import CompiledTokenizer
-
-VECTOR_SIZE = 768
-PICTURE_SIDE = 224
-GRID_SIDE = 14
-THIRDS = (slice(0, 6), slice(4, 10), slice(8, 14))  # Overlapping rows or columns of patches.
 
 
 @dataclass
 class Siglip(PictureEncoder):
     name = NAME
-    size = VECTOR_SIZE
+    size = WIDTH
 
     files: SiglipFiles
     cache: VectorCache
@@ -70,25 +71,11 @@ class Siglip(PictureEncoder):
         return torch.from_numpy(np.array(squashed)).permute(2, 0, 1) / 127.5 - 1
 
     def _look(self, pixels: Tensor) -> Tensor:
-        """The tower's pooling head sums up all the patches, then each of nine regions."""
-        tower = self._picture_tower
-        patches = tower.forward_features(pixels.to(self.device, self.dtype))
-        grid = patches.unflatten(1, (GRID_SIDE, GRID_SIDE))
-        regions = [grid[:, down, across].flatten(1, 2) for down in THIRDS for across in THIRDS]
-        return torch.stack([tower.forward_head(part) for part in (patches, *regions)], dim=1)
-
-    @cached_property
-    def _picture_tower(self) -> "VisionTransformer":
-        from timm.models.vision_transformer import vit_base_patch16_siglip_224
-
-        with torch.device("meta"):
-            tower: VisionTransformer = vit_base_patch16_siglip_224(num_classes=0)
-        tower.load_state_dict(self.files.tower("visual.trunk."), assign=True)
-        return tower.to(self.device, self.dtype).eval()
+        return PictureTower(self.files.weights, self.device, self.dtype).look(pixels)
 
     @cached_property
     def _text_tower(self) -> TextTower:
-        return TextTower(self.files.tower("text."), self.device, self.dtype)
+        return TextTower(self.files.weights, self.device, self.dtype)
 
     @cached_property
     def _tokenizer(self) -> "CompiledTokenizer":

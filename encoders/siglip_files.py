@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,8 +63,12 @@ class SiglipFiles:
             raise ModelError(f"{path} is damaged. Delete it and download it again.")
         return path
 
-    def tower(self, prefix: str) -> "dict[str, Tensor]":
-        """One tower's weights, leaving the other on disk."""
-        with safe_open(self.checked_weights(), framework="pt") as weights:
+    @cached_property
+    def _weights_file(self) -> Path:
+        return self.checked_weights()
+
+    def weights(self, prefix: str) -> "dict[str, Tensor]":
+        """Those whose names start so, mapped from the file."""
+        with safe_open(self._weights_file, framework="pt") as weights:
             names = [name for name in weights.keys() if name.startswith(prefix)]  # noqa: SIM118
             return {name.removeprefix(prefix): weights.get_tensor(name) for name in names}

@@ -7,15 +7,13 @@ from pathlib import Path
 
 import pytest
 import torch
-from torch.nn.functional import normalize
 
 from benchmarks.made_up import made_up_answers
-from benchmarks.offline import demo_pictures, open_offline, random_text_weights
+from benchmarks.offline import RandomFiles, demo_pictures, open_offline
 from benchmarks.servers import PICTOMARK, Service, eventually
 from encoders.devices import best_device
 from encoders.siglip import Siglip
-from encoders.siglip_files import SiglipFiles
-from encoders.siglip_text import TextTower
+from encoders.siglip_towers import TextTower
 from encoders.vector_cache import VectorCache
 from pictomark import Response, Scorer
 from tests.support import nearly
@@ -66,8 +64,8 @@ def test_full_results_agree_with_the_cpus_and_ignore_their_batch(monkeypatch):
 
 def test_the_text_tower_agrees_with_the_cpus():
     tokens = torch.randint(4_096, (8, 64), generator=torch.Generator().manual_seed(0))
-    exact = TextTower(random_text_weights(), CPU, torch.float32).encode(tokens)
-    quick = TextTower(random_text_weights(), best_device(), torch.bfloat16).encode(tokens)
+    exact = TextTower(RandomFiles().weights, CPU, torch.float32).encode(tokens)
+    quick = TextTower(RandomFiles().weights, best_device(), torch.bfloat16).encode(tokens)
     assert (exact * quick.cpu()).sum(dim=1).min() > 0.999
 
 
@@ -75,13 +73,14 @@ def test_the_picture_tower_agrees_with_the_cpus(monkeypatch, tmp_path):
     from timm.models.vision_transformer import vit_base_patch16_siglip_224
 
     weights = vit_base_patch16_siglip_224(num_classes=0).state_dict()
-    monkeypatch.setattr(SiglipFiles, "tower", lambda *_: dict(weights))
+    named = {f"visual.trunk.{name}": each for name, each in weights.items()}
+    monkeypatch.setattr(RandomFiles, "published", lambda _: named)
     on_cpu, on_gpu = (
-        Siglip(SiglipFiles(), VectorCache(tmp_path / device.type), device, torch.float32)
+        Siglip(RandomFiles(), VectorCache(tmp_path / device.type), device, torch.float32)
         for device in (CPU, best_device())
     )
     pictures = list(demo_pictures().values())
-    torch.testing.assert_close(on_gpu.views(pictures), normalize(on_cpu.views(pictures), dim=-1))
+    torch.testing.assert_close(on_gpu.views(pictures), on_cpu.views(pictures))
 
 
 def test_really_running_out_of_memory_halves_the_batch_and_loses_nothing():

@@ -11,8 +11,9 @@ from benchmarks.peer import Peer, seconds
 from benchmarks.sets import DATA_HELP, open_peer
 from benchmarks.speed import library, services
 from benchmarks.speed.workloads import ESSAY_WORDS, Workload
+from pictomark.formats.responses import read_responses
 
-PARTS = ("scorer", "stages", "growth", "commands", "http")
+PARTS = ("scorer", "stages", "agreement", "growth", "commands", "http")
 
 
 def _row(name: str, ours: str, against: str, ratio: float) -> None:
@@ -80,13 +81,17 @@ def main() -> None:
     given = parser.parse_args()
     learners, encoder = Workload.read(given.data, "SAILS").distinct().with_strays(), open_peer()
     tokens = encoder.tokens([each.text for each in learners.responses])
-    peer, large = Peer(encoder.files.tower("text."), encoder.device), learners.grown(given.rows)
+    peer, large = Peer(encoder.files.weights("text."), encoder.device), learners.grown(given.rows)
     print(f"{encoder.device}, {torch.get_num_threads()} threads, torch {torch.__version__}")
     if "scorer" in given.only:
         time_scorer(given.data, learners, peer.rate(tokens))
     if "stages" in given.only:
         library.report_stages(learners)
         library.report_pictures(learners)
+    if "agreement" in given.only:
+        library.report_agreement(
+            learners._replace(responses=read_responses(given.data / "sails/responses.csv"))
+        )
     print("\n| what | ours | against | ratio |")
     if "growth" in given.only:
         time_growth(learners, given.rows)

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import torch
-from torch.profiler import profile
+from torch.profiler import ProfilerActivity, profile
 
 from benchmarks.peer import seconds
 from benchmarks.speed.workloads import Workload
@@ -84,6 +85,16 @@ def report_stages(work: Workload) -> None:
         print(f"| {name} | " + " | ".join(f"{each / len(texts):,.0f}" for each in cells) + " |")
 
 
+def report_agreement(work: Workload) -> None:
+    """Only the second reader ever leaves float32."""
+    pictures, quick = work.pictures(), Scorer.load()
+    with patch("scoring.second_reader.fast_dtype", lambda _: torch.float32):
+        exact = list(Scorer.load().score_responses(work.responses, pictures))
+    pairs = zip(exact, quick.score_responses(work.responses, pictures), strict=True)
+    other = sum(ours.decision != theirs.decision for ours, theirs in pairs)
+    print(f"\n{other} of {len(exact):,} decisions differ from float32's.", flush=True)
+
+
 def report_pictures(work: Workload) -> None:
     with TemporaryDirectory() as empty:
         encoder = Scorer(ScoringSettings.resolve(home=Path(empty))).model.encoder
@@ -95,7 +106,7 @@ def report_pictures(work: Workload) -> None:
 
 
 def _operations(stage: Callable[[], object]) -> int:
-    with profile(record_shapes=True) as recorded:
+    with profile(activities=[ProfilerActivity.CPU], record_shapes=True) as recorded:
         stage()
     products = [e.input_shapes for e in recorded.events() if e.name.endswith("_linear_pointwise")]
     return sum(2 * rows * outputs * inputs for (rows, inputs), (outputs, _), *_rest in products)
