@@ -111,13 +111,22 @@ def claim_parcels(library: Library, destination: Destination, most: int) -> list
 
 
 def record_reports(database: Database, reports: Sequence[tuple[Parcel, Report]]) -> None:
+    # Waiting for one row while holding others could deadlock, so a busy one is waited for alone.
+    for busy in _record(database, reports, skip_locked=True):
+        _record(database, [busy], skip_locked=False)
+
+
+def _record(
+    database: Database, reports: Sequence[tuple[Parcel, Report]], *, skip_locked: bool
+) -> list[tuple[Parcel, Report]]:
+    """Returns those whose rows were skipped, or are gone."""
     with database.transaction() as connection:
         now = clock(connection)
-        # Waiting for a row could deadlock. Whoever has it is making it due again anyway.
         ours = select(deliveries).where(
             among(connection, deliveries.c.id, [p.id for p, _ in reports])
         )
-        stored = {row.id: row for row in connection.execute(ours.with_for_update(skip_locked=True))}
+        ours = ours.with_for_update(skip_locked=skip_locked)
+        stored = {row.id: row for row in connection.execute(ours)}
         changes = []
         for parcel, report in reports:
             if row := stored.get(parcel.id):
@@ -131,6 +140,7 @@ def record_reports(database: Database, reports: Sequence[tuple[Parcel, Report]])
             connection.execute(
                 update(deliveries).where(deliveries.c.id == bindparam("row")), changes
             )
+    return [(parcel, report) for parcel, report in reports if parcel.id not in stored]
 
 
 def _after(parcel: Parcel, report: Report, now: float) -> dict[str, Any]:
