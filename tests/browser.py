@@ -11,12 +11,13 @@ ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLU
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(request):
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         unavailable("chromium isn't installed")
+    arguments = [ONLY_LOOPBACK, *getattr(request.module, "BROWSER_ARGUMENTS", [])]
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=chromium, args=[ONLY_LOOPBACK]) as launched,
+        playwright.chromium.launch(executable_path=chromium, args=arguments) as launched,
     ):
         yield launched
 
