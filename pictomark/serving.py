@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from pictomark.connectors import webhooks
+from pictomark.connectors import lti, webhooks
 from pictomark.connectors.edx import grading
 from pictomark.connectors.edx.polling import Polling
 from pictomark.connectors.edx.queues import EDX
@@ -17,7 +17,7 @@ from workers.processes.scheduler import scheduling
 from workers.settings import QueueSettings
 from workers.store.database import Database
 
-SENDERS: dict[str, Sender] = {WEBHOOK: webhooks.send, EDX: grading.send}
+SENDERS: dict[str, Sender] = {WEBHOOK: webhooks.send, EDX: grading.send, lti.LTI: lti.send}
 log = event_log("http")
 
 

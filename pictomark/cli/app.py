@@ -20,6 +20,7 @@ from pictomark.cli import (
     evaluate,
     exams,
     keys,
+    lti,
     operations,
     records,
     rescoring,
@@ -51,6 +52,7 @@ for panel, commands in _PANELS.items():
 app.add_typer(runs.app, name="runs", rich_help_panel="Calibrating and re-scoring")
 app.add_typer(keys.app, name="keys", rich_help_panel="Platforms")
 destinations.app.add_typer(edx.app)
+destinations.app.command()(lti.add_lti)
 app.add_typer(destinations.app, name="destinations", rich_help_panel="Platforms")
 app.add_typer(train.app, name="train", rich_help_panel="Models")
 

@@ -7,6 +7,7 @@ from fastapi import FastAPI
 from pictomark.api import exams, operations, responses
 from pictomark.api.errors import handle_errors
 from pictomark.api.gate import Gate
+from pictomark.connectors import lti
 from pictomark.gateway import Gateway
 
 
@@ -26,4 +27,5 @@ def create_app(gateway: Gateway) -> FastAPI:
     handle_errors(app)
     for part in exams, responses, operations:
         app.include_router(part.router)
+    app.mount("/lti", lti.create_app(gateway))
     return app

@@ -31,6 +31,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("version", name="pk_calibrations"),
     )
     op.create_table(
+        "lti_nonces",
+        sa.Column("nonce", sa.Text(), nullable=False),
+        sa.Column("spent_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("nonce", name="pk_lti_nonces"),
+    )
+    op.create_index("ix_lti_nonces_spent_at", "lti_nonces", ["spent_at"])
+    op.create_table(
         "model_files",
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
