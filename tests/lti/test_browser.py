@@ -103,7 +103,10 @@ def test_a_draft_outlasts_a_reload_a_lost_connection_and_the_back_button(course,
 
 def test_a_learner_needs_no_javascript_even_to_get_a_text_back(course, browser):
     with browser.new_context(java_script_enabled=False) as context:
-        tool = launched(page := context.new_page(), course, "7")
+        # In a window, since Playwright is late to turn scripts off in another site's frame.
+        tool = page = context.new_page()
+        page.goto(course.lms.login_address("7", "link-1"))
+        tool.get_by_role("link", name="Continue").click()
         tool.get_by_role("button", name="Go on").click()  # The platform's own form.
         tool.get_by_label("Your answer").fill(ON_TOPIC)
         submit_offline_and_go_back(page, tool)
