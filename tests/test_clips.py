@@ -10,11 +10,10 @@ from PIL import Image
 
 from encoders.errors import InputError
 from encoders.pictures import Picture
-from pictomark import Response
 from tests.clips import ANIMATIONS, CODECS, clip, greys, levels_of
+from tests.queueing import PICTURES, entry
 from tests.support import CAT, COFFEE, nearly, pictomark, records, write_csv
-from workers.batches import score_claim
-from workers.jobs import Claim, Job
+from workers.status import read_status
 
 ABOUT = ["A cat is looking at the camera.", "There is a cup of coffee.", "A train is in the snow."]
 
@@ -111,10 +110,12 @@ def test_a_clip_serves_as_a_prompt_directly_and_through_the_queue(tmp_path, star
     assert records(pictomark("results", "--exam", "film").stdout) == nearly(results)
 
 
-def test_a_worker_without_the_extra_names_it_and_scores_the_rest(scorer, tmp_path, monkeypatch):
-    pictures = [Picture.read(clip(tmp_path / "new.webm", greys([7]))), Picture.read(CAT)]
-    jobs = [Job(n, Response("", "", ABOUT[0]), each.digest) for n, each in enumerate(pictures)]
+def test_a_worker_without_the_extra_names_it_and_scores_the_rest(
+    embedded_desk, tmp_path, monkeypatch
+):
+    desk, pictures = embedded_desk, {"clip": Picture.read(clip(tmp_path / "new.webm", greys([7])))}
+    desk.submit([entry("moving", prompt="clip"), entry("still")], pictures=PICTURES | pictures)
     monkeypatch.setitem(sys.modules, "av", None)
-    outcomes = score_claim(scorer, Claim("", jobs, {each.digest: each for each in pictures}))
-    assert "pip install '.[video]'" in outcomes[0]
-    assert outcomes[1].decision == "on_topic"
+    desk.shift.work()
+    assert "pip install '.[video]'" in read_status(desk.database).failures[0].reason
+    assert desk.decisions() == {"still": "on_topic"}
