@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import cycle, product
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,25 +24,6 @@ from workers.store.tables import leases, workers
 
 EXAM = "exam day"
 LEASE_SECONDS = 3
-_SUBJECTS = {
-    "cat": ("cat", "kitten", "striped cat", "tabby cat", "dog"),
-    "coffee": ("cup of coffee", "red cup", "coffee with a spoon", "hot drink", "bowl of soup"),
-    "astronaut": ("woman", "smiling astronaut", "lady in a space suit", "pilot", "man"),
-}
-_OPENINGS = ("A", "The", "I can see a", "There is a", "This picture shows a", "Here the")
-_ENDINGS = ("", "is here", "is in the middle", "is close to us", "looks nice", "is in a room")
-_ELSEWHERE = ("Last summer we went to the mountains.", "Computers change our lives.", "")
-
-
-def made_up_answers() -> list[Response]:
-    """Model-written, for the demo's pictures. They get every decision."""
-    texts = [
-        (prompt, f"{opening} {subject} {ending}".strip() + ".")
-        for opening, ending in product(_OPENINGS, _ENDINGS)
-        for prompt, subjects in _SUBJECTS.items()
-        for subject in subjects
-    ]
-    return [Response("", *each) for each in [*product(_SUBJECTS, _ELSEWHERE), *texts]]
 
 
 def repeated(answers: Sequence[Response], count: int) -> list[Response]:
@@ -108,7 +89,10 @@ class Deployment:
 
 
 @contextmanager
-def deployed(on_servers: bool, pictures: Path = PICTURES) -> Iterator[Deployment]:
+def deployed(
+    on_servers: bool, pictures: Path = PICTURES, serving_on: int = 0
+) -> Iterator[Deployment]:
+    """Given a port, it is one `serve` there, even on servers."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="pictomark-exam-day-")))
         chosen = {"LEASE_SECONDS": str(LEASE_SECONDS), "DATABASE_URL": "", "BROKER_URL": ""}
@@ -126,8 +110,8 @@ def deployed(on_servers: bool, pictures: Path = PICTURES) -> Iterator[Deployment
             return os.environ | {f"PICTOMARK_{name}": value for name, value in own.items()}
 
         env = environment("platform")
-        plans = [(["serve", "--port", "0"], env)]
-        if on_servers:
+        plans = [(["serve", "--port", str(serving_on)], env)]
+        if on_servers and not serving_on:
             plans = [(["worker"], environment(machine)) for machine in ("first", "second")]
         services = []
         for number, (arguments, its_env) in enumerate(plans):

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from pictomark.connectors import webhooks
+from pictomark.connectors import lti, webhooks
+from pictomark.connectors.edx import grading
+from pictomark.connectors.edx.polling import Polling
+from pictomark.connectors.edx.queues import EDX
 from pictomark.console import link_to
 from pictomark.gateway import Gateway
 from pictomark.web.app import create_app
@@ -16,7 +19,7 @@ from workers.processes.scheduler import scheduling
 from workers.settings import QueueSettings
 from workers.store.database import Database
 
-SENDERS: dict[str, Sender] = {WEBHOOK: webhooks.send}
+SENDERS: dict[str, Sender] = {WEBHOOK: webhooks.send, EDX: grading.send, lti.LTI: lti.send}
 log = event_log("http")
 _FIRST_START = (
     "To open the examiners' console, choose the first administrator's name and password here. "
@@ -34,6 +37,7 @@ def services(settings: QueueSettings, host: str, port: int) -> Iterator[Gateway]
         database = stack.enter_context(Database(settings))
         gateway = stack.enter_context(closing(Gateway(database, settings)))
         stack.enter_context(Courier(gateway.library, SENDERS).running())
+        stack.enter_context(Polling(gateway).running())
         stack.enter_context(serving(listener, create_app(gateway)))
         log.info("listening", "Listening on {url}.", url=address_of(listener))
         if secret := first_link(database, settings.organisation):

@@ -1,7 +1,6 @@
 import io
 import struct
 import sys
-from fractions import Fraction
 
 import av
 import numpy as np
@@ -11,41 +10,12 @@ from PIL import Image
 
 from encoders.errors import InputError
 from encoders.pictures import Picture
-from pictomark import Response
+from tests.clips import ANIMATIONS, CODECS, clip, greys, levels_of
+from tests.queueing import PICTURES, entry
 from tests.support import CAT, COFFEE, nearly, pictomark, records, write_csv
-from workers.batches import score_claim
-from workers.jobs import Claim, Job
+from workers.status import read_status
 
-CODECS = {".mp4": "libx264", ".mov": "mpeg4", ".webm": "libvpx-vp9", ".avi": "mpeg4"}
-ANIMATIONS = (".gif", ".webp", ".png")
 ABOUT = ["A cat is looking at the camera.", "There is a cup of coffee.", "A train is in the snow."]
-
-
-def clip(path, images, seconds=0.1, rotation=0, **options):
-    """Each image is shown for `seconds`, or for its own number in a list of them."""
-    durations = [round(1000 * each) for each in np.broadcast_to(seconds, len(images))]
-    if path.suffix in ANIMATIONS:
-        images[0].save(path, save_all=True, append_images=images[1:], duration=durations)
-        return path
-    with av.open(path, "w", options=options) as container:
-        stream = container.add_stream(CODECS[path.suffix.lower()], rate=10, options={"g": "12"})
-        stream.width, stream.height = images[0].size
-        if rotation:
-            stream.set_display_rotation(rotation)
-        for image, start in zip(images, np.cumsum([0, *durations]), strict=False):
-            frame = av.VideoFrame.from_image(image)
-            frame.pts, frame.time_base = int(start), Fraction(1, 1000)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    return path
-
-
-def greys(levels, size=(32, 16)):
-    return [Image.new("RGB", size, (level,) * 3) for level in levels]
-
-
-def levels_of(path):
-    return [np.mean(frame) for frame in Picture.read(path).frames()]
 
 
 def photos(*paths):
@@ -140,10 +110,12 @@ def test_a_clip_serves_as_a_prompt_directly_and_through_the_queue(tmp_path, star
     assert records(pictomark("results", "--exam", "film").stdout) == nearly(results)
 
 
-def test_a_worker_without_the_extra_names_it_and_scores_the_rest(scorer, tmp_path, monkeypatch):
-    pictures = [Picture.read(clip(tmp_path / "new.webm", greys([7]))), Picture.read(CAT)]
-    jobs = [Job(n, Response("", "", ABOUT[0]), each.digest) for n, each in enumerate(pictures)]
+def test_a_worker_without_the_extra_names_it_and_scores_the_rest(
+    embedded_desk, tmp_path, monkeypatch
+):
+    desk, pictures = embedded_desk, {"clip": Picture.read(clip(tmp_path / "new.webm", greys([7])))}
+    desk.submit([entry("moving", prompt="clip"), entry("still")], pictures=PICTURES | pictures)
     monkeypatch.setitem(sys.modules, "av", None)
-    outcomes = score_claim(scorer, Claim("", jobs, {each.digest: each for each in pictures}))
-    assert "pip install '.[video]'" in outcomes[0]
-    assert outcomes[1].decision == "on_topic"
+    desk.shift.work()
+    assert "pip install '.[video]'" in read_status(desk.database).failures[0].reason
+    assert desk.decisions() == {"still": "on_topic"}

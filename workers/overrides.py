@@ -82,7 +82,7 @@ def record_override(
     elif decision == result.decision:
         mark = result.mark
     elif decision and decision is not Decision.UNSCORABLE:
-        mark = _mark_for(decision, calibration, response.text, result.record, result.grounds)
+        mark = mark_for(decision, calibration, response.text, result.record, result.grounds)
     row = {"response_id": response.id, "revision": response.revision, "decision": decision}
     row |= {"mark": mark, "mark_given": mark_given, "calibration": result.calibration}
     new = insert(overrides).values(**row, **provenance._asdict(), made_at=clock(connection))
@@ -103,7 +103,7 @@ def _require_on_scale(mark: float, calibration: Calibration) -> None:
         raise InputError(f"This exam's marks run from {low:g} to {high:g}.")
 
 
-def _mark_for(
+def mark_for(
     decision: Decision, calibration: Calibration, text: str, record: str, stored: str
 ) -> float:
     """The model's mark, had it been as sure as the examiner is."""

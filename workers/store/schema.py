@@ -5,6 +5,7 @@ from workers.store import (
     census_tables,
     delivery_tables,
     examining_tables,
+    lti_tables,
     people_tables,
     tables,
 )
@@ -15,6 +16,7 @@ __all__ = [
     "census_tables",
     "delivery_tables",
     "examining_tables",
+    "lti_tables",
     "metadata",
     "people_tables",
     "tables",
