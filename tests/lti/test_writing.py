@@ -9,8 +9,8 @@ from PIL import Image
 from sqlalchemy import select
 
 from encoders.pictures import Picture
-from pictomark.connectors.lti.renditions import rendition
 from pictomark.connectors.lti.writing import Writing
+from pictomark.web.renditions import rendition
 from scoring.results import MAX_TEXT_LENGTH
 from tests.clips import clip, greys, levels_of
 from tests.queueing import OFF_TOPIC, ON_TOPIC

@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from encoders.errors import PictomarkError
 from pictomark.connectors.lti import choosing, describing, launching, writing
-from pictomark.connectors.lti.media import Media
+from pictomark.connectors.lti.media import TicketedMedia
 from pictomark.connectors.lti.visits import Visit, explained, page, read_fields
 from pictomark.gateway import Gateway
 
@@ -35,7 +35,7 @@ def create_tool(gateway: Gateway) -> Starlette:
             Route("/launch", visited(launching.launch), methods=["POST"]),
             Route("/choose", visited(choosing.choose), methods=["POST"]),
             Route("/submit", visited(writing.submit), methods=["POST"]),
-            Route("/media/{ticket}", Media(gateway.database).serve),
+            Route("/media/{ticket}", TicketedMedia(gateway.database).serve),
         ],
         exception_handlers=dict.fromkeys(
             (PictomarkError, HTTPException, ClientDisconnect, Exception), _problem_page

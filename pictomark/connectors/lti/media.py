@@ -1,31 +1,13 @@
 """Serving prompts' pictures and clips to the pages of a launch."""
 
-import asyncio
-import re
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
-
-from sqlalchemy import ColumnElement, LargeBinary, func, select
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from encoders.errors import NotFoundError
-from encoders.pictures import Picture
-from encoders.video import container_of
 from pictomark.connectors.lti.platforms import Platform
-from pictomark.connectors.lti.renditions import Rendition, rendition
 from pictomark.connectors.lti.tickets import Ticket
+from pictomark.web.media import Media
 from workers.store.database import Database
-from workers.store.tables import pictures
-
-KEPT_BYTES = 300_000_000
-LARGEST_PART = 4_000_000  # Or each viewer of a clip would hold a copy of it.
-_HEADERS = {
-    "Accept-Ranges": "bytes",
-    "Cache-Control": f"private, max-age={Ticket.SECONDS}",
-    "X-Content-Type-Options": "nosniff",
-}
 
 
 class Viewing(Ticket):
@@ -38,60 +20,11 @@ class Viewing(Ticket):
         return f"media/{self.sealed(platform)}"
 
 
-def is_video(database: Database, digest: str) -> bool:
-    start = func.substr(pictures.c.content, 1, 16, type_=LargeBinary)
-    return container_of(_read(database, digest, start)) is not None
-
-
-class Media:
-    """Each rendition is made once, and those who wait for it hold no thread."""
-
+class TicketedMedia:
     def __init__(self, database: Database) -> None:
-        self._database, self._makers = database, ThreadPoolExecutor(4)
-        self._made: dict[tuple[str, bool], Future[Rendition]] = {}  # The last used comes last.
+        self._database, self._media = database, Media(database, Ticket.SECONDS)
 
     async def serve(self, request: Request) -> Response:
-        key = await run_in_threadpool(self._wanted, request.path_params["ticket"])
-        making = self._made.pop(key, None)
-        if making is None or (making.done() and making.exception()):
-            making = self._makers.submit(self._make, *key)
-            self._forget_the_oldest()
-        self._made[key] = making
-        made = await asyncio.shield(asyncio.wrap_future(making))
-        return _part_of(made, request.headers.get("range", ""))
-
-    def _wanted(self, sealed: str) -> tuple[str, bool]:
-        _, ticket = Viewing.opened(self._database, sealed)
-        _read(self._database, ticket.digest, pictures.c.digest)  # It may have been erased since.
-        return ticket.digest, ticket.small
-
-    def _make(self, digest: str, small: bool) -> Rendition:
-        return rendition(Picture(_read(self._database, digest, pictures.c.content)), small)
-
-    def _forget_the_oldest(self) -> None:
-        room = KEPT_BYTES
-        for key, making in reversed(list(self._made.items())):
-            if making.done() and not making.exception():
-                room -= len(making.result().content)
-                if room < 0:
-                    del self._made[key]
-
-
-def _read(database: Database, digest: str, column: ColumnElement[Any]) -> Any:
-    with database.reading() as connection:
-        if found := connection.scalar(select(column).where(pictures.c.digest == digest)):
-            return found
-    raise NotFoundError("That picture has been removed.")
-
-
-def _part_of(made: Rendition, wanted: str) -> Response:
-    """Browsers seek in a clip by ranges, and Safari plays none without them."""
-    content, size = made.content, len(made.content)
-    if not (bounds := re.fullmatch(r"bytes=([0-9]{1,12})-([0-9]{0,12})", wanted)):
-        return Response(content, 200, _HEADERS, made.media_type)
-    first = int(bounds[1])
-    last = min(int(bounds[2] or first + LARGEST_PART), size - 1)
-    if first > last:
-        return Response(None, 416, {"Content-Range": f"bytes */{size}"})
-    headers = _HEADERS | {"Content-Range": f"bytes {first}-{last}/{size}"}
-    return Response(memoryview(content)[first : last + 1], 206, headers, made.media_type)
+        sealed = request.path_params["ticket"]
+        _, ticket = await run_in_threadpool(Viewing.opened, self._database, sealed)
+        return await self._media.serve(request, ticket.digest, ticket.small)

@@ -9,12 +9,13 @@ from starlette.responses import Response as Reply
 
 from encoders.errors import ConflictError, NotFoundError
 from pictomark.connectors.lti.activities import DEFAULT_TITLE, Activity
-from pictomark.connectors.lti.media import Viewing, is_video
+from pictomark.connectors.lti.media import Viewing
 from pictomark.connectors.lti.messages import ActivityRequest
 from pictomark.connectors.lti.platforms import Platform
 from pictomark.connectors.lti.tickets import Ticket
 from pictomark.connectors.lti.visits import Visit, explained, page
 from pictomark.gateway import Gateway
+from pictomark.web.media import is_video
 from scoring.results import MAX_TEXT_LENGTH, Response
 from workers.delivery.outbox import Route
 from workers.entries import Entry
