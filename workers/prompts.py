@@ -12,7 +12,6 @@ from workers.activation import activate, put_in_force
 from workers.entries import require_name
 from workers.exams import Exam, Turn
 from workers.library import store_picture
-from workers.store.database import Database
 from workers.store.dialects import AnyRow, among
 from workers.store.tables import activations, pictures, prompts
 
@@ -95,12 +94,6 @@ def has_had_picture(exam: Exam, digest: str) -> bool:
         return bool(connection.scalar(select(had.where(activations.c.prompt_id.is_not(None)))))
 
 
-def stored_picture(database: Database, digest: str, name: str) -> Picture:
-    content = select(pictures.c.content).where(pictures.c.digest == digest)
-    with database.reading() as connection:
-        return Picture(connection.execute(content).scalar_one(), name)
-
-
 class PromptPictures(Mapping[str, Picture]):
     """An exam's pictures by prompt, each read only when it is asked for."""
 
@@ -109,7 +102,9 @@ class PromptPictures(Mapping[str, Picture]):
         self._digests = {each.name: each.picture for each in prompts_of(exam)}
 
     def __getitem__(self, name: str) -> Picture:
-        return stored_picture(self._database, self._digests[name], name)
+        content = select(pictures.c.content).where(pictures.c.digest == self._digests[name])
+        with self._database.reading() as connection:
+            return Picture(connection.execute(content).scalar_one(), name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._digests)

@@ -30,8 +30,10 @@ from pictomark.console.pages import (
 )
 from pictomark.console.visit import Visit
 from pictomark.gateway import Gateway
+from pictomark.web.media import Media
+from workers.people.sessions import SESSION_HOURS
 
-_PARTS = (
+PARTS = (
     *(access, people, overview, setting_up, importing, pictures),
     *(trying, review, calibrating, runs, records),
 )
@@ -39,11 +41,12 @@ _PARTS = (
 
 def add_console(app: FastAPI, gateway: Gateway) -> None:
     routes = [Route("/static/{name}", serve_asset)]
-    routes += [route for part in _PARTS for route in part.pages.routes]
+    routes += [route for part in PARTS for route in part.pages.routes]
     console = Starlette(routes=routes, exception_handlers={HTTPException: _no_such_page})
     console.router.redirect_slashes = False
     backstage = Backstage(gateway)
     console.state.gateway, console.state.backstage = gateway, backstage
+    console.state.media = Media(gateway.database, 3_600 * SESSION_HOURS)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:  # A mounted application gets none.

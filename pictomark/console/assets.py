@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from pictomark.console import ROOT
-from pictomark.console.headers import NEVER_CHANGES
 
+_NEVER_CHANGES = {"Cache-Control": "max-age=604800, immutable"}
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
@@ -22,7 +22,7 @@ def asset_address(kind: str) -> str:
 async def serve_asset(request: Request) -> Response:
     if (kind := request.path_params["name"].rpartition(".")[2]) not in _TYPES:
         raise HTTPException(404)
-    return Response(_content(kind), headers=NEVER_CHANGES, media_type=_TYPES[kind])
+    return Response(_content(kind), headers=_NEVER_CHANGES, media_type=_TYPES[kind])
 
 
 @cache

@@ -38,7 +38,7 @@ class Backstage:
         self._chores.join()
 
     def try_answer(self, calibration: str, prompt: Prompt, text: str, wait: float) -> Record | None:
-        """None if it isn't ready in time. Asking again takes up the same work. Nothing is stored."""
+        """None if it isn't ready in time. Asking again then takes up the same work."""
         response = Response("tried", prompt.name, text, prompt.question, prompt.min_words)
         helper = self._spare if self._fittings else self._helper
         task = calibration, response, prompt.picture

@@ -21,12 +21,12 @@ class Cookies:
         self._prefix, self._suffix = "__Host-" * self._secure, f"-{port}" * port.isdigit()
 
     def read(self, request: Request, name: str) -> str:
-        return unquote(request.cookies.get(self._full(name), ""))
+        return unquote(request.cookies.get(self.full_name(name), ""))
 
     def write(self, reply: Response, name: str, value: str) -> None:
         """It lasts until the browser closes. No value deletes it."""
         reply.set_cookie(
-            self._full(name),
+            self.full_name(name),
             quote(value[:LONGEST_VALUE], safe="", errors="replace"),
             max_age=None if value else 0,
             path="/" if self._secure else ROOT,
@@ -35,7 +35,7 @@ class Cookies:
             samesite="lax",
         )
 
-    def _full(self, name: str) -> str:
+    def full_name(self, name: str) -> str:
         return f"{self._prefix}{name}{self._suffix}"
 
 

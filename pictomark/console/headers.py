@@ -9,16 +9,15 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 POLICY = "Content-Security-Policy"
 _NOTHING = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'"
+_OUR_OWN = ("script", "style", "img", "media", "connect")
 _USUAL = {
-    POLICY: f"{_NOTHING}; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'",
+    POLICY: "; ".join([_NOTHING, *(f"{kind}-src 'self'" for kind in _OUR_OWN)]),
     "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-# For an address that names its content's digest.
-NEVER_CHANGES = {"Cache-Control": "private, max-age=604800, immutable"}
 
 
 class SafetyHeaders:

@@ -10,11 +10,11 @@ from markupsafe import Markup
 from pictomark.console import ROOT
 from pictomark.console.assets import asset_address
 from pictomark.console.wording import DECISIONS, counted, percent
-from pictomark.formats.results.highlights import DOUBTFUL_BELOW, highlighted
+from pictomark.formats.results.highlights import highlighted
 from pictomark.formats.results.wording import describe_suspect
 from scoring.results import Record
 
-SHADES = {"astray": 0.1, "doubtful": DOUBTFUL_BELOW, "fitting": float("inf")}
+SHADES = {"astray": 0.1, "doubtful": 0.8, "fitting": float("inf")}
 
 
 def render(template: str, values: dict[str, Any]) -> str:

@@ -1,9 +1,9 @@
 """What stands before every page: who may come, how much they may send, and where it came from."""
 
 import hmac
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from enum import Enum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 from starlette.concurrency import run_in_threadpool
@@ -21,7 +21,9 @@ from pictomark.web.statuses import told
 from workers.people.passwords import ThrottledError
 from workers.people.sessions import signed_in_with
 
-Page = Callable[[Visit], Response]
+# It runs in a thread. One that must then wait returns what to await.
+Page = Callable[[Visit], Response | Awaitable[Response]]
+Same = TypeVar("Same", bound=Page)
 MAX_STRANGERS_BYTES, MAX_FORM_BYTES = 8_000, 2_000_000
 MAX_FILES, MAX_FIELDS = 1_000, 5_000
 _OUT_OF_DATE = (
@@ -40,8 +42,8 @@ class Pages:
         self._prefix = prefix
         self.routes: list[Route] = []
 
-    def get(self, path: str = "", who: Who = Who.EXAMINERS) -> Callable[[Page], Page]:
-        return lambda page: self._add("GET", path, _Door(page, who, None, 0))
+    def get(self, path: str = "", who: Who = Who.EXAMINERS) -> Callable[[Same], Same]:
+        return self._adding("GET", path, who, None, 0)
 
     def post(
         self,
@@ -50,15 +52,20 @@ class Pages:
         *,
         again: Page | None = None,
         upload: bool = False,
-    ) -> Callable[[Page], Page]:
+    ) -> Callable[[Same], Same]:
         """`again` is the form's page, which shows any problem beside what was typed."""
         most = MAX_STRANGERS_BYTES if who is Who.ANYONE else MAX_FORM_BYTES
-        most = MAX_UPLOAD_BYTES if upload else most
-        return lambda page: self._add("POST", path, _Door(page, who, again, most))
+        return self._adding("POST", path, who, again, MAX_UPLOAD_BYTES if upload else most)
 
-    def _add(self, method: str, path: str, door: "_Door") -> Page:
-        self.routes.append(Route(self._prefix + path, door.answer, methods=[method]))
-        return door.page
+    def _adding(
+        self, method: str, path: str, who: Who, again: Page | None, most_bytes: int
+    ) -> Callable[[Same], Same]:
+        def add(page: Same) -> Same:
+            door = _Door(page, who, again, most_bytes)
+            self.routes.append(Route(self._prefix + path, door.answer, methods=[method]))
+            return page
+
+        return add
 
 
 class _Door(NamedTuple):
@@ -74,7 +81,8 @@ class _Door(NamedTuple):
                 return refused
             if request.method == "POST":
                 await self._read_form(visit)
-            return await run_in_threadpool(self._show, visit)
+            reply = await run_in_threadpool(self._show, visit)
+            return reply if isinstance(reply, Response) else await reply
         except HTTPException as error:
             return visit.refuse(error.status_code, error.detail)
         except PictomarkError as error:
@@ -116,7 +124,7 @@ class _Door(NamedTuple):
         if not hmac.compare_digest(sent, visit.token.encode()):
             raise HTTPException(403, _OUT_OF_DATE)
 
-    def _show(self, visit: Visit) -> Response:
+    def _show(self, visit: Visit) -> Response | Awaitable[Response]:
         try:
             return self.page(visit)
         except InputError as error:

@@ -16,6 +16,7 @@ from pictomark.console.backstage import Backstage
 from pictomark.console.cookies import NEWS, SECRET, Cookies, form_token
 from pictomark.console.rendering import render
 from pictomark.gateway import Gateway
+from pictomark.web.media import is_video
 from workers.census.overview import piles_of
 from workers.exams import Exam
 from workers.people.accounts import Person
@@ -65,6 +66,9 @@ class Visit:
             raise NotFoundError("This exam has no such prompt.")
         return self.prompts[number]
 
+    def is_video(self, digest: str) -> bool:
+        return is_video(self.database, digest)
+
     def number(self, name: str) -> int:
         """From the path."""
         if not _NUMBER.fullmatch(typed := self.request.path_params[name]):
@@ -87,9 +91,9 @@ class Visit:
         return int(typed) if typed else None
 
     def files(self, name: str) -> list[tuple[str, bytes]]:
-        """Each one's name, without any folder, and its content."""
+        """Each one's name, without any folder, and its content. Browsers send " as %22."""
         return [
-            (re.split(r"[/\\]", each.filename)[-1], each.file.read())
+            (re.split(r"[/\\]", each.filename)[-1].replace("%22", '"'), each.file.read())
             for each in self.form.getlist(name)
             if isinstance(each, UploadFile) and each.filename
         ]

@@ -63,10 +63,12 @@ def last_verdict(connection: Connection, exam: Exam, person: Person) -> AnyRow |
         standings.c.response_id == overrides.c.response_id
     )
     its_own = responses.c.id == overrides.c.response_id
-    exam_id, name = (
-        select(column).where(its_own).scalar_subquery() for column in responses.c["exam_id", "name"]
+    # As subqueries, so that the search begins from the person whatever the exam's size.
+    exam_id, name, text = (
+        select(column).where(its_own).scalar_subquery()
+        for column in responses.c["exam_id", "name", "text"]
     )
-    theirs = select(overrides, name.label("name")).where(
+    theirs = select(overrides, name.label("name"), text.label("text")).where(
         overrides.c.person_id == person.id,
         overrides.c.made_at > clock(connection) - 3_600 * UNDOABLE_HOURS,
         counting.scalar_subquery() == overrides.c.id,

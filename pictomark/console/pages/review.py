@@ -27,7 +27,7 @@ pages = Pages("/exams/{exam}/review")
 @pages.get()
 def list_page(visit: Visit) -> Response:
     if (selection := _selection(visit)).view == SAMPLE:
-        return visit.go(visit.url("calibrate"))
+        return visit.go(visit.url("calibrate"), visit.problem)
     with visit.database.reading() as connection:
         ids = selection.after(connection, visit.asked_number("after") or 0, LISTED + 1)
         scripts = scripts_of(connection, visit.exam, ids[:LISTED])
