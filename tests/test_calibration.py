@@ -94,3 +94,11 @@ def test_wrong_words_cost_at_most_one_point():
 def test_only_an_off_topic_response_gets_zero():
     assert content_mark(Decision.REVIEW, 0.04, 1) == 1
     assert content_mark(Decision.OFF_TOPIC, 0.01, 1) == 0
+
+
+def test_a_changed_copy_has_a_version_of_its_own():
+    original = fit_calibration([scored_set(0.1)], "m")
+    before = original.version, original.curves
+    changed = original.model_copy(update={"slope": 1.0})
+    assert (original.version, original.curves) == before
+    assert not {changed.version, changed.curves} & set(before)

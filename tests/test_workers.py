@@ -188,6 +188,7 @@ def test_workers_on_one_machine_divide_its_cores(monkeypatch):
 def test_the_demo_shows_each_outcome_and_leaves_the_users_data_alone(home, monkeypatch):
     monkeypatch.setenv("PICTOMARK_DATABASE_URL", f"sqlite:///{home}/mine.sqlite")
     monkeypatch.setenv("COLUMNS", "120")
-    shown = pictomark("demo").stdout
-    assert all(part in shown for part in ("on_topic", "off_topic", "unscorable", "dog → cat"))
+    done = pictomark("demo")
+    assert done.stderr.rstrip().endswith("pictomark demo --console")
+    assert all(part in done.stdout for part in ("on_topic", "off_topic", "unscorable", "dog → cat"))
     assert [path.name for path in home.iterdir()] == ["cache"]

@@ -1,0 +1,136 @@
+"""Verdicts as labels, and the calibrations that are fitted to them."""
+
+from itertools import product
+
+import pytest
+from sqlalchemy import func, select, update
+
+from calibration.decisions import Decision
+from encoders.errors import ConflictError, NotFoundError
+from pictomark.stored_calibrating import fit_stored_exam
+from tests.console.visitors import Visitor
+from tests.queueing import OFF_TOPIC, answers, entry
+from workers.calibrating.fittings import begin_fitting
+from workers.calibrating.labels import labels_of, sample_of
+from workers.calibrating.proposals import proposals_of
+from workers.calibrating.samples import draw_sample
+from workers.erasure import belonging_to, erase_exam, erase_responses
+from workers.rescoring.changes import changes_in_run, changes_proposed
+from workers.reviewing.browsing import FLAGGED, SAMPLE, Selection
+from workers.reviewing.scripts import scripts_of
+from workers.reviewing.verdicts import Verdict, give_verdict
+from workers.store.examining_tables import fittings
+from workers.store.schema import metadata
+from workers.uploads import keep_upload
+
+OPENINGS = ("A", "The", "I see a", "There is a", "This", "It shows a")
+ENDINGS = ("is here", "is close to us", "looks warm and soft today")
+NOUNS = {"cat": ("cat", "kitten", "tabby"), "cup": ("cup", "coffee", "drink")}
+SECRET = "A cat with green eyes is looking at zyxwvut."
+
+
+def honest_answers():
+    """Model-written. The tests label them by rule."""
+    return [
+        entry(f"{opening} {noun} {end}", f"{opening} {noun} {end}.", prompt)
+        for prompt, nouns in NOUNS.items()
+        for opening, noun, end in product(OPENINGS, nouns, ENDINGS)
+    ]
+
+
+def label(desk, person, view=SAMPLE, count=1_000, marked=False):
+    selection = Selection(desk.exam, view)
+    with desk.database.reading() as connection:
+        scripts = scripts_of(connection, desk.exam, selection.after(connection, 0, count))
+    for each in scripts:
+        off = each.name.startswith("off")
+        mark = 0 if off else min(len(each.name.split()) // 2, 5)
+        verdict = Verdict(
+            Decision.OFF_TOPIC if off else Decision.ON_TOPIC, mark if marked else None
+        )
+        give_verdict(desk.library, selection, person, each.id, verdict, seen=each.state)
+
+
+def sample(desk):
+    with desk.database.reading() as connection:
+        return sample_of(connection, desk.exam)
+
+
+def test_the_flagged_queue_teaches_without_biasing_the_random_sample(site):
+    desk, examiner = site.desk, Visitor.signed_in(site)
+    desk.score([*answers(30), *(entry(f"off{n}", OFF_TOPIC) for n in range(30))])
+    label(desk, examiner.person, FLAGGED)
+    assert not any(each.random for each in labels_of(desk.library, desk.exam, sample(desk)))
+    examiner.post("/exams/1/calibrate/sample", random="40", doubtful="0")
+    assert sample(desk).labelled >= 10
+    assert len(sample(desk).counted) < sample(desk).labelled
+    blind = examiner.get("/exams/1/review/next?view=sample")
+    assert not blind.html.select(".decision, .fitting, .doubtful, .astray")
+    assert "at least 59" in examiner.post("/exams/1/calibrate/fit", 422).text
+    label(desk, examiner.person)
+    labels = labels_of(desk.library, desk.exam, sample(desk))
+    assert sum(each.random for each in labels) == 40 < len(labels)
+    assert all(each.mark is None for each in labels)
+    assert draw_sample(desk.library, desk.exam, 100, 0) == 20
+
+
+def test_a_forecast_comes_true_and_an_erasure_takes_its_report(site):
+    desk, head = site.desk, Visitor.signed_in(site)
+    desk.score([*honest_answers(), entry("off", SECRET, candidate="c")])
+    draw_sample(desk.library, desk.exam, 200, 0)
+    label(desk, head.person, marked=True)
+    vague = ("A pet.", "It is warm.", "A dog is here.", "I see a spoon.", "A table.", "Some fur.")
+    desk.score([entry(f"{n}{p}", text, p) for n, text in enumerate(vague) for p in NOUNS])
+    fitting = begin_fitting(desk.exam, "Examiner A")
+    with pytest.raises(ConflictError, match="already fitting"):
+        begin_fitting(desk.exam, "Examiner B")
+    assert "Loading the model" in head.get("/exams/1/calibrate").text
+    fit_stored_exam(desk.library, desk.shift.batches, desk.exam, fitting)
+    offered = proposals_of(desk.exam, fitting)
+    assert [each.forecast.rate for each in offered] == [0.03, 0.04, 0.05]
+    assert len({each.version for each in offered}) == 3
+    assert "At most 5% false flags" in head.get("/exams/1/calibrate?choice=2").text
+
+    chosen = offered[-1]
+    head.post(f"/exams/1/calibrate/{chosen.id}/activate")
+    assert desk.exam.current_calibration() == chosen.version
+    assert desk.library.calibration(chosen.version).marker
+    run = desk.rescore()
+    assert run.report == chosen.forecast.effect
+    changed = changes_in_run(desk.exam, run.row.id, 0, 99)
+    assert changed == changes_proposed(desk.exam, chosen.id, 0, 99)
+    assert len(changed) == run.report.changed > 0
+    assert head.get("/exams/1/runs/1/changes.xlsx").data.startswith(b"PK")
+
+    assert b"zyxwvut" in head.get(f"/exams/1/calibrate/{chosen.id}/report").data
+    keep_upload(desk.exam, "all.csv", SECRET.encode())
+    under_way = begin_fitting(desk.exam, "Examiner A")
+    erase_responses(desk.database, [desk.exam], belonging_to(candidate="c", response_id=None))
+    with pytest.raises(NotFoundError, match="called off"):
+        fit_stored_exam(desk.library, desk.shift.batches, desk.exam, under_way)
+    head.get(f"/exams/1/calibrate/{chosen.id}/report", 404)
+    tables = [table for table in metadata.sorted_tables if table.name != "model_files"]
+    with desk.database.reading() as connection:
+        assert not any(
+            "zyxwvut" in str(tuple(row)) for t in tables for row in connection.execute(select(t))
+        )
+    assert not any(
+        b"zyxwvut" in file.read_bytes() for file in desk.settings.home.glob("database/*")
+    )
+
+    head.get("/exams/1/review/next?view=all")
+    head.post("/exams/1/prompts/1", model_answers="A cat.")
+    erase_exam(desk.exam)
+    with desk.database.reading() as connection:
+        left = {t.name for t in tables if connection.scalar(select(func.count()).select_from(t))}
+    assert left == {"api_keys", "persons", "sessions", "tallies"}
+
+
+def test_a_fitting_whose_server_died_can_be_begun_again(embedded_site):
+    desk = embedded_site.desk
+    desk.score(answers(1))
+    begin_fitting(desk.exam, "Examiner A")
+    with desk.database.transaction() as connection:
+        connection.execute(update(fittings).values(alive_until=0))
+    assert "The server stopped" in Visitor.signed_in(embedded_site).get("/exams/1/calibrate").text
+    begin_fitting(desk.exam, "Examiner A")
