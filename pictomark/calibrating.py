@@ -16,7 +16,7 @@ from encoders.errors import InputError
 from encoders.files import replacing
 from pictomark.formats.file_options import FileOptions
 from pictomark.formats.labelled import Columns, read_labelled_exam
-from pictomark.formats.picture_folder import with_the_rest
+from pictomark.formats.picture_folder import Origin, with_the_rest
 from pictomark.formats.questions import THE_ONLY_ONE
 from pictomark.formats.table import name_rows, read_table
 from pictomark.labelled_exam import read_exam
@@ -77,7 +77,13 @@ def calibrate(
     written: list[Response] = []
     if model_answers:
         written, lines = _read_model_answers(Path(model_answers), by_prompt)
-        by_prompt = with_the_rest(by_prompt, folder, written, (Path(model_answers), lines))
+        origin = Origin(
+            Path(model_answers),
+            lambda ids: [
+                at for at, each in zip(lines, written, strict=True) if each.prompt_id in ids
+            ],
+        )
+        by_prompt = with_the_rest(by_prompt, folder, written, origin)
 
     # The model's own calibration, and not the one in use, is what an exam's builds on.
     scorer = Scorer(settings.model_copy(update={"calibration": None}))

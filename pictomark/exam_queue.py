@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 
 from encoders.errors import ServiceError
 from encoders.pictures import Picture
@@ -29,7 +29,7 @@ def submit_entries(
     database: Database,
     settings: QueueSettings,
     exam: str,
-    entries: Sequence[Entry],
+    entries: Collection[Entry],
     pictures: Mapping[str, Picture],
     *,
     revise: bool = False,

@@ -31,7 +31,7 @@ def write_sample(
     """Return how many were drawn at random, and how many picked. The file shows no score."""
     if out.exists():
         raise InputError(f"{out} exists, and may hold labels. Name another file.")
-    responses, rows = [each.response for each in exam.entries], exam.rows
+    responses, rows = [each.response for each in exam.entries], list(exam.rows)
     by_prompt, scorer = exam.pictures, Scorer(settings)
     doubt = {
         name: logit(scorer.calibration.thresholds(each.digest).off_topic_below)

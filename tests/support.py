@@ -8,6 +8,7 @@ import pytest
 from benchmarks.servers import PICTOMARK
 from pictomark import Response
 from pictomark.demo import PICTURES
+from pictomark.formats.exam_file import read_exam_file
 from workers.entries import Entry, Outcome
 
 CAT, COFFEE = PICTURES / "cat.jpg", PICTURES / "coffee.jpg"
@@ -50,3 +51,9 @@ def nearly(value, within=2e-5):
     if isinstance(value, list):
         return [nearly(item, within) for item in value]
     return pytest.approx(value, abs=within) if isinstance(value, float) else value
+
+
+def read_whole(path, options, **further):
+    """With its entries in a list."""
+    read = read_exam_file(path, options, **further)
+    return read._replace(entries=list(read.entries))

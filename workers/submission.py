@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -44,7 +45,7 @@ def store_submission(
     library: Library,
     organisation: str,
     exam_name: str,
-    entries: Sequence[Entry],
+    entries: Collection[Entry],
     pictures: Mapping[str, Picture],
     *,
     revise: bool = False,
@@ -72,7 +73,7 @@ def store_submission(
 
 
 def add_responses(
-    exam: Exam, entries: Sequence[Entry], *, revise: bool = False, route: Route | None = None
+    exam: Exam, entries: Collection[Entry], *, revise: bool = False, route: Route | None = None
 ) -> Receipt:
     """To prompts that the exam has. `route` is where their results must go back to."""
     _require_names(entries)
@@ -86,12 +87,13 @@ def add_responses(
     return receipt
 
 
-def _require_names(entries: Sequence[Entry]) -> None:
+def _require_names(entries: Collection[Entry]) -> None:
+    counts: Counter[str] = Counter()
     for response, candidate, _ in entries:
+        counts[response.response_id] += 1
         require_name("response_id", response.response_id)
         if candidate:
             require_name("candidate_id", candidate)
-    counts = Counter(entry.response.response_id for entry in entries)
     if len(counts) < len(entries):
         doubled = [name for name, count in counts.items() if count > 1]
         raise InputError(f"The response_id {name_a_few(doubled)} is used more than once.")
@@ -114,15 +116,16 @@ class _Intake:
         self._prompts: dict[str, AnyRow] = {}
         self._new = self._revised = 0
 
-    def take(self, entries: Sequence[Entry]) -> Receipt:
+    def take(self, entries: Collection[Entry]) -> Receipt:
         names = {entry.response.prompt_id for entry in entries}
         for name in names:
             require_name("prompt_id", name)
         self._prompts = prompt_rows(self._connection, self._exam.id, names)
         if unknown := names - self._prompts.keys():
             raise InputError(f"This exam has no picture for the prompt {name_a_few(unknown)}.")
-        for start in range(0, len(entries), ROWS_PER_STATEMENT):
-            self._add(entries[start : start + ROWS_PER_STATEMENT])
+        rest = iter(entries)
+        while some := list(islice(rest, ROWS_PER_STATEMENT)):
+            self._add(some)
         return Receipt(
             self._exam, self._new, self._revised, len(entries) - self._new - self._revised
         )

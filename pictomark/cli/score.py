@@ -1,6 +1,7 @@
 """`pictomark score`."""
 
 from collections.abc import Iterator
+from itertools import tee
 
 from encoders.errors import InputError
 from encoders.progress import progress_bar
@@ -43,9 +44,10 @@ def score(
     def scored() -> Iterator[Outcome]:
         from scoring.scorer import Scorer
 
-        results = Scorer(settings).score_responses((e.response for e in entries), by_prompt)
+        ahead, behind = tee(entries)
+        results = Scorer(settings).score_responses((each.response for each in ahead), by_prompt)
         with progress_bar("Scoring", len(entries)) as advance:
-            for done, (entry, result) in enumerate(zip(entries, results, strict=True), 1):
+            for done, (entry, result) in enumerate(zip(behind, results, strict=True), 1):
                 yield Outcome(entry, result.to_dict())
                 if done % ROWS_PER_UPDATE == 0:
                     advance(ROWS_PER_UPDATE)

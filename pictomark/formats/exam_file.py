@@ -1,6 +1,7 @@
 """The one reader behind score, submit, sample and calibrate: any file, to entries and pictures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +12,9 @@ from pictomark.formats.exports.export import LEADING_TITLES, Export
 from pictomark.formats.exports.platforms import reader_for
 from pictomark.formats.exports.qti import QtiResults
 from pictomark.formats.file_options import FileOptions
-from pictomark.formats.grids.grid import Grid, Wanted
+from pictomark.formats.grids.grid import Grid, Line, Wanted
 from pictomark.formats.made_ids import IdMaker
-from pictomark.formats.picture_folder import folded, with_the_rest
+from pictomark.formats.picture_folder import Origin, folded, with_the_rest
 from pictomark.formats.questions import (
     THE_ONLY_ONE,
     Question,
@@ -21,8 +22,9 @@ from pictomark.formats.questions import (
     name_questions,
     named_pictures,
 )
-from pictomark.formats.responses import FIELDS, responses_in, rows_where
+from pictomark.formats.responses import FIELDS, check_responses, response_in, row_of, rows_where
 from pictomark.formats.sources import Source, files_within
+from pictomark.formats.spool import Derived, Spool
 from pictomark.formats.table import TABLE_SUFFIXES, Row, read_grid
 from pictomark.formats.titles import distinct
 from scoring.results import Response
@@ -33,10 +35,10 @@ _ADVICE = "Say which column is which, as in --column text=Answer."
 
 
 class ExamFile(NamedTuple):
-    entries: list[Entry]
+    entries: Collection[Entry]
     pictures: dict[str, Picture]  # By prompt_id.
     notes: list[str]  # How it was read, where that wasn't plain. They hold no learner's text.
-    rows: list[Row]  # For each entry, its line, and the cells of its fields and further columns.
+    rows: Collection[Row]  # For each entry, its line, and its fields and further columns.
 
 
 def read_exam_file(
@@ -48,10 +50,11 @@ def read_exam_file(
     where: Mapping[str, str] = NO_COLUMNS,
 ) -> ExamFile:
     """`required` and `optional` name further columns, and `where` keeps only some rows."""
-    wanted = _wanted(options, [*required, *where], optional)
-    opened = _open(path, wanted, options.sheet)
+    only = options.picture.get(THE_ONLY_ONE)
+    wanted = wanted_of(options.columns, bool(only), [*required, *where], optional)
+    opened = open_file(path if path.is_dir() else Source.read(path), wanted, options.sheet)
     if isinstance(opened, Grid):
-        grid, notes = _with_ids(opened, wanted, options)
+        grid, notes = with_ids(opened, wanted, only.stem if only else "")
         files = None
     else:
         grid, files, notes = _picture_questions(str(path), opened, options)
@@ -61,74 +64,95 @@ def read_exam_file(
                 f"{path} has no column named {name_a_few(wanted.lacking(grid.titles))}. "
                 f"Besides its picture questions, it has {name_a_few(theirs)}."
             )
-    grid = rows_where(grid, where)
-    places = grid.locate(wanted.titles)
-    responses, rows = map(list, zip(*responses_in(grid, places), strict=True))
+    entries, rows, examples = entries_in(rows_where(grid, where), wanted)
     if files is None:
-        files = _named_prompts(grid.name, responses, options)
+        files = _named_prompts(grid.name, examples, options)
     named = {prompt_id: Picture.read(file) for prompt_id, file in files.items()}
-    pictures = with_the_rest(named, options.pictures, responses, (path, [r.line for r in rows]))
-    others = _other_columns(grid, {places[name] for name in FIELDS if name in places})
-    entries = [
-        Entry(
-            response,
-            row.cells.get("candidate_id", "").strip(),
-            {title: cells[place] for place, title in others.items()} or NO_COLUMNS,
-        )
-        for response, row, (_, cells) in zip(responses, rows, grid.rows, strict=True)
-    ]
+
+    def lines_of(prompt_ids: Collection[str]) -> list[int]:
+        return [row.line for row in rows if row.cells["prompt_id"].strip() in prompt_ids]
+
+    pictures = with_the_rest(named, options.pictures, examples, Origin(path, lines_of))
     return ExamFile(entries, pictures, notes, rows)
 
 
-def _wanted(options: FileOptions, required: Sequence[str], optional: Sequence[str]) -> Wanted:
-    one_picture = THE_ONLY_ONE in options.picture
-    needed = [*["prompt_id"] * (not one_picture), "text", *options.columns, *required]
+def entries_in(
+    grid: Grid, wanted: Wanted
+) -> tuple[Collection[Entry], Collection[Row], list[Response]]:
+    """Also their rows, and one response to each prompt."""
+    places = grid.locate(wanted.titles)
+    examples = check_responses(grid, places)
+    others = _other_columns(grid, {places[name] for name in FIELDS if name in places})
+
+    def entry(line: Line) -> Entry:
+        row = row_of(places, line)
+        columns = {title: line[1][place] for place, title in others.items()} or NO_COLUMNS
+        return Entry(
+            response_in(grid.name, row), row.cells.get("candidate_id", "").strip(), columns
+        )
+
+    rows = Derived(partial(row_of, places), grid.rows)
+    return Derived(entry, grid.rows), rows, list(examples.values())
+
+
+def wanted_of(
+    columns: Mapping[str, str],
+    one_picture: bool,
+    required: Sequence[str] = (),
+    optional: Sequence[str] = (),
+) -> Wanted:
+    """`columns` has the user's titles for our fields."""
+    needed = [*["prompt_id"] * (not one_picture), "text", *columns, *required]
     return Wanted(
-        {name: options.columns.get(name, name) for name in needed},
+        {name: columns.get(name, name) for name in needed},
         {name: name for name in (*FIELDS, *optional)},
         # To name the text's column is to say that each row is one response.
-        is_export=lambda titles: "text" not in options.columns and reader_for(titles),
+        is_export=lambda titles: "text" not in columns and reader_for(titles),
         advice=_ADVICE
         + " With one picture, --picture FILE needs no prompt_id." * (not one_picture),
     )
 
 
-def _open(path: Path, wanted: Wanted, sheet: str | None) -> Grid | Export:
-    if path.is_dir() or path.suffix.lower() == ".zip":
-        documents = files_within(path, _XML)
+def open_file(source: Path | Source, wanted: Wanted, sheet: str | None) -> Grid | Export:
+    """A path is a folder's."""
+    if isinstance(source, Path) or source.suffix == ".zip":
+        name = str(source) if isinstance(source, Path) else source.name
+        documents = files_within(source, _XML)
         if first := next(documents, None):
-            return QtiResults(str(path), chain([first], documents))
+            return QtiResults(name, chain([first], documents))
         # Google Forms sends its CSV file in a zip.
-        tables = [] if path.is_dir() else list(files_within(path, TABLE_SUFFIXES))
+        tables = [] if isinstance(source, Path) else list(files_within(source, TABLE_SUFFIXES))
         if len(tables) != 1:
             raise InputError(
-                f"Can't read {path}: it holds no QTI results, and is no zip of a single table."
+                f"Can't read {name}: it holds no QTI results, and is no zip of a single table."
             )
         source = tables[0]
-    elif (source := Source.read(path)).suffix in _XML:
+    elif source.suffix in _XML:
         return QtiResults(source.name, [source])
     grid = read_grid(source, wanted, sheet)
     read = reader_for(grid.titles) if wanted.is_export(grid.titles) else None
     return read(rows_where(grid, {})) if read else grid
 
 
-def _with_ids(grid: Grid, wanted: Wanted, options: FileOptions) -> tuple[Grid, list[str]]:
+def with_ids(grid: Grid, wanted: Wanted, only_prompt: str) -> tuple[Grid, list[str]]:
     """Add the columns of ids that a teacher's own table may lack."""
     places, titles, notes = grid.locate(wanted.titles), list(grid.titles), []
+    rows = grid.rows
     if "prompt_id" not in places:
         titles.append("prompt_id")
-        for _, cells in grid.rows:
-            cells.append(options.picture[THE_ONLY_ONE].stem)
+        rows = Spool((line, [*cells, only_prompt]) for line, cells in rows)
     if "response_id" not in places:
         titles.append("response_id")
         ids = IdMaker()
-        for _, cells in grid.rows:
-            cells.append(ids.make(*sorted(filter(None, map(str.strip, cells)))))
+        rows = Spool(
+            (line, [*cells, ids.make(*sorted(filter(None, map(str.strip, cells))))])
+            for line, cells in rows
+        )
         notes.append(
             f"{grid.name} has no response_id, so each row gets one from its content. To use ids "
             "of your own, add --column response_id=TITLE."
         )
-    return Grid(grid.name, titles, grid.rows, grid.delimited), notes
+    return Grid(grid.name, titles, rows, grid.delimited), notes
 
 
 def _picture_questions(

@@ -4,7 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from encoders.errors import InputError, name_a_few
 from encoders.pictures import SUFFIXES, Picture
@@ -16,7 +16,13 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 PICTURES_IN_MEMORY = 64
-Origin = tuple[Path, Sequence[int]]  # The file that the responses came from, and their lines.
+
+
+class Origin(NamedTuple):
+    """The file that responses came from, and a way to find the lines of some prompts' responses."""
+
+    path: Path
+    lines_of: Callable[[Collection[str]], Sequence[int]]
 
 
 def read_pictures(
@@ -37,17 +43,15 @@ def with_the_rest(
     found: Mapping[str, Picture], folder: Path | None, responses: Sequence[Response], source: Origin
 ) -> dict[str, Picture]:
     """Add the pictures of the prompts that have none yet."""
-    path, lines = source
-    if not (rest := [at for at, each in enumerate(responses) if each.prompt_id not in found]):
+    if not (lacking := [each for each in responses if each.prompt_id not in found]):
         return dict(found)
-    lacking = [responses[at] for at in rest]
     if not folder:
         prompts = dict.fromkeys(each.prompt_id for each in lacking)
         raise InputError(
-            f"There is no picture for the prompt {name_a_few(prompts)} of {path}. "
+            f"There is no picture for the prompt {name_a_few(prompts)} of {source.path}. "
             "Add --picture PROMPT=FILE for each, or --pictures DIR."
         )
-    return {**found, **read_pictures(folder, lacking, (path, [lines[at] for at in rest]))}
+    return {**found, **read_pictures(folder, lacking, source)}
 
 
 def encode_pictures(
@@ -104,11 +108,7 @@ def _find_pictures(
     prompt_ids = dict.fromkeys(response.prompt_id for response in responses)
     chosen = _pictures_there(folder, prompt_ids)
     if missing := [prompt_id for prompt_id in prompt_ids if prompt_id not in chosen]:
-        rows = ""
-        if source:
-            pairs = zip(responses, source[1], strict=True)
-            lines = [line for each, line in pairs if each.prompt_id not in chosen]
-            rows = f" ({source[0]}, {name_rows(lines)})"
+        rows = f" ({source.path}, {name_rows(source.lines_of(set(missing)))})" if source else ""
         raise InputError(
             f"{folder} has no picture for the prompt {name_a_few(missing)}{rows}. Name each "
             f"picture after its prompt_id, as in {missing[0][:60] + '.jpg'!r}."

@@ -1,13 +1,17 @@
 """Reading a table that has one response in each row."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from encoders.errors import InputError, name_a_few
-from pictomark.formats.grids.grid import Grid, Wanted
+from pictomark.formats.grids.grid import Grid, Line, Wanted
 from pictomark.formats.sources import Source
+from pictomark.formats.spool import Derived, Spool
 from pictomark.formats.table import Row, name_rows, read_grid
 from scoring.results import Response
 
@@ -34,38 +38,65 @@ def read_rows(
     required, optional = [*REQUIRED, *columns], [*OPTIONAL, *optional, *(where or ())]
     wanted = Wanted({name: name for name in required}, {name: name for name in optional})
     grid = read_grid(Source.read(path), wanted)
-    return responses_in(rows_where(grid, where or {}), grid.locate(wanted.titles))
+    grid, places = rows_where(grid, where or {}), grid.locate(wanted.titles)
+    check_responses(grid, places)
+    rows = (row_of(places, line) for line in grid.rows)
+    return [(response_in(grid.name, row), row) for row in rows]
 
 
 def rows_where(grid: Grid, where: Mapping[str, str]) -> Grid:
     places, rows = grid.locate({title: title for title in where}), grid.rows
     for title, place in places.items():
         value = where[title].strip().casefold()
-        rows = [row for row in rows if row[1][place].strip().casefold() == value]
+        rows = Spool(row for row in rows if row[1][place].strip().casefold() == value)
     if not rows:
         condition = "".join(f" with {title} = {value}" for title, value in where.items())
         raise InputError(f"{grid.name} has no responses{condition} under its header.")
     return Grid(grid.name, grid.titles, rows, grid.delimited)
 
 
-def responses_in(grid: Grid, places: Mapping[str, int]) -> list[tuple[Response, Row]]:
-    """`places` has the column of each field, and of whatever else the rows should hold."""
-    name = grid.name
-    rows = [Row(line, {its: cells[at] for its, at in places.items()}) for line, cells in grid.rows]
-    responses = [_response(name, row) for row in rows]
-    counts = Counter(response.response_id for response in responses)
+def row_of(places: Mapping[str, int], line: Line) -> Row:
+    """`places` has the column of each field, and of whatever else the row should hold."""
+    number, cells = line
+    return Row(number, {name: cells[at] for name, at in places.items()})
+
+
+def check_responses(grid: Grid, places: Mapping[str, int]) -> dict[str, Response]:
+    """Refuse any fault before work starts. Return one response to each prompt."""
+    rows, hashes = Derived(partial(row_of, places), grid.rows), array("q")
+    examples: dict[str, Response] = {}
+    row_starts: dict[str, str] = {}  # What looks like a prompt_id inside a text, and whose text.
+    for row in rows:
+        response = response_in(grid.name, row)
+        hashes.append(hash(response.response_id))
+        examples[response.prompt_id] = response
+        for found in _ROW_START.findall(response.text) if grid.delimited else ():
+            row_starts.setdefault(found, response.response_id)
+    if alike := {first for first, second in pairwise(sorted(hashes)) if first == second}:
+        _require_distinct_ids(
+            grid.name, [r for r, its in zip(rows, hashes, strict=True) if its in alike]
+        )
+    # Two stray quotation marks make valid CSV, with the rows between them inside one cell.
+    if swallowing := [name for found, name in row_starts.items() if found in examples]:
+        raise InputError(
+            f"{grid.name}: the text of {swallowing[0]!r} seems to hold other rows. Close its "
+            "quotation mark or, if the learner wrote those lines, start each with a space."
+        )
+    return examples
+
+
+def _require_distinct_ids(name: str, rows: list[Row]) -> None:
+    ids = [row.cells["response_id"].strip() for row in rows]
+    counts = Counter(ids)
     if repeated := [response_id for response_id, count in counts.items() if count > 1]:
-        lines = [r.line for e, r in zip(responses, rows, strict=True) if counts[e.response_id] > 1]
+        lines = [row.line for row, its in zip(rows, ids, strict=True) if counts[its] > 1]
         raise InputError(
             f"{name} uses the response_id {name_a_few(repeated)} more than once "
             f"({name_rows(lines)}). Give each row its own."
         )
-    if grid.delimited:
-        _require_no_swallowed_rows(name, responses)
-    return list(zip(responses, rows, strict=True))
 
 
-def _response(name: str, row: Row) -> Response:
+def response_in(name: str, row: Row) -> Response:
     line, cells = row
     response_id, prompt_id = ids = [cells[column].strip() for column in IDS]
     if not all(ids):
@@ -83,14 +114,3 @@ def _min_words(name: str, row: Row) -> int | None:
     if number := _WHOLE_NUMBER.fullmatch(typed):
         return int(number[1])
     raise InputError(f"{name}, line {row.line}: min_words should be a whole number, or empty.")
-
-
-def _require_no_swallowed_rows(name: str, responses: list[Response]) -> None:
-    """Two stray quotation marks make valid CSV, with the rows between them inside one cell."""
-    prompts = {response.prompt_id for response in responses}
-    for response in responses:
-        if prompts.intersection(_ROW_START.findall(response.text)):
-            raise InputError(
-                f"{name}: the text of {response.response_id!r} seems to hold other rows. Close its "
-                "quotation mark or, if the learner wrote those lines, start each with a space."
-            )

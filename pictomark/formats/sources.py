@@ -84,20 +84,20 @@ def unzipping(source: Source) -> Iterator[zipfile.ZipFile]:
         ) from error
 
 
-def files_within(path: Path, suffixes: frozenset[str]) -> Iterator[Source]:
+def files_within(holder: Path | Source, suffixes: frozenset[str]) -> Iterator[Source]:
     """A folder's or a zip's files of these kinds, at any depth, in order of name."""
 
     def wanted(name: PurePath) -> bool:  # macOS adds "._" twins of the files that it packs.
         return name.suffix.lower() in suffixes and not name.name.startswith(".")
 
-    if path.is_dir():
-        yield from map(Source.read, filter(Path.is_file, filter(wanted, sorted(path.rglob("*")))))
+    if isinstance(holder, Path):
+        yield from map(Source.read, filter(Path.is_file, filter(wanted, sorted(holder.rglob("*")))))
         return
-    with unzipping(Source.read(path)) as archive:
+    with unzipping(holder) as archive:
         for member in sorted(archive.infolist(), key=lambda each: each.filename):
             if wanted(PurePath(member.filename)):
                 name = "".join(filter(str.isprintable, member.filename))
-                yield Source(f"{path}/{name}", archive.read(member))
+                yield Source(f"{holder.name}/{name}", archive.read(member))
 
 
 def _require_size(name: str, size: int, limit: int) -> None:

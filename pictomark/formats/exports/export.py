@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from pictomark.formats.grids.grid import Grid, Line
 from pictomark.formats.made_ids import IdMaker
 from pictomark.formats.questions import Question
+from pictomark.formats.spool import Spool
 from pictomark.formats.titles import distinct
 
 LEADING_TITLES = ("response_id", "prompt_id", "text", "question", "candidate_id")
@@ -62,7 +63,7 @@ class AttemptTable:
         used = {place for each in chosen for place in (each.place, each.wording_place)}
         kept = [place for place in range(len(self.grid.titles)) if place not in used]
         ids = IdMaker()
-        rows: list[Line] = []
+        rows = Spool[Line]()
         for line, cells in self.grid.rows:
             if self._is_summary(cells):
                 continue

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from contextlib import suppress
 from itertools import islice, product
 from typing import NamedTuple
@@ -11,14 +12,17 @@ from pictomark.formats.grids.grid import (
     MAX_COLUMNS,
     MAX_LINES_ABOVE_HEADER,
     Grid,
+    Line,
     Wanted,
     is_data,
     require_modest_size,
 )
 from pictomark.formats.sources import Source
+from pictomark.formats.spool import Spool
 
 SEPARATORS = ",;\t|"
 MAX_HEADER_LENGTH = 300_000
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")  # StringIO would take four bytes a letter.
 
 
 class _Header(NamedTuple):
@@ -31,16 +35,16 @@ def read_delimited(source: Source, wanted: Wanted) -> Grid:
     name, text = source.name, source.text()
     header = _find_header(name, text[:MAX_HEADER_LENGTH], wanted)
     reader = csv.reader(
-        islice(io.StringIO(text, newline=""), header.lines_above, None),
+        islice((found[0] for found in _LINE.finditer(text)), header.lines_above, None),
         delimiter=header.separator,
         skipinitialspace=header.spaced,
         strict=True,
     )
-    line = header.lines_above + 1
+    line, rows = header.lines_above + 1, Spool[Line]()
     try:
         titles = next(reader)
         width = max(at for at, title in enumerate(titles, start=1) if title.strip())
-        grid = Grid(name, titles[:MAX_COLUMNS], [], delimited=True)
+        grid = Grid(name, titles[:MAX_COLUMNS], rows, delimited=True)
         columns, size = grid.locate(wanted.titles), len(grid.titles)
         require_modest_size(name, width, 0)
         # Past a column that we read, an untitled cell is more likely a piece of that column.
@@ -58,8 +62,8 @@ def read_delimited(source: Source, wanted: Wanted) -> Grid:
                     spilt_at = spilt_at or line
                 if short_rows and spilt_at:
                     raise _split_text(name, spilt_at, header.separator)
-                require_modest_size(name, size, len(grid.rows))
-                grid.rows.append((line, cells[:size] + [""] * (size - len(cells))))
+                require_modest_size(name, size, len(rows))
+                rows.append((line, cells[:size] + [""] * (size - len(cells))))
             line = header.lines_above + reader.line_num + 1
     except csv.Error as error:
         raise InputError(

@@ -1,6 +1,6 @@
 """A table's cells as text, and the search for its header."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from encoders.errors import InputError, name_a_few
@@ -12,11 +12,24 @@ MAX_COLUMNS, MAX_CELLS = 2_000, 50_000_000
 Line = tuple[int, list[str]]  # Where a row starts in its file, and its cells.
 
 
+class NoHeaderError(InputError):
+    """No row has the titles that are wanted."""
+
+
+class WhichSheetError(InputError):
+    def __init__(self, name: str, sheets: list[str]) -> None:
+        super().__init__(
+            f"{name} has responses on the sheets {name_a_few(sheets)}. "
+            "Choose one with --sheet NAME."
+        )
+        self.sheets = sheets
+
+
 @dataclass(frozen=True)
 class Grid:
     name: str
     titles: list[str]
-    rows: list[Line]  # None is empty, and each has a cell for every title.
+    rows: Collection[Line]  # None is empty, and each has a cell for every title.
     delimited: bool = False  # Whether a stray quotation mark could have joined rows.
 
     def locate(self, titles: Mapping[str, str]) -> dict[str, int]:
@@ -60,7 +73,7 @@ class Wanted:
         closest = min(filter(None, filled), key=lambda row: (len(self.lacking(row)), len(row) < 2))
         found = f" Its columns are {name_a_few(closest)}." if "".join(closest).isprintable() else ""
         advice = self.advice or f"Its header row should name {', '.join(self.required.values())}."
-        return InputError(
+        return NoHeaderError(
             f"{name} has no column named {name_a_few(self.lacking(closest))}.{found} {advice}"
         )
 

@@ -7,8 +7,9 @@ from functools import cache
 from typing import Any
 
 from encoders.errors import InputError, name_a_few
-from pictomark.formats.grids.grid import Grid, Wanted, is_data, require_modest_size
+from pictomark.formats.grids.grid import Grid, Line, Wanted, is_data, require_modest_size
 from pictomark.formats.sources import Source
+from pictomark.formats.spool import Spool
 from pictomark.formats.titles import key
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
@@ -21,12 +22,12 @@ def read_json_records(source: Source, wanted: Wanted) -> Grid:
     name, key_of = source.name, cache(key)
     read = {key(title) for title in wanted.titles.values()}
     places: dict[str, int] = {}
-    records = list(_objects(name, source.text()))
+    records, rows = Spool(_objects(name, source.text())), Spool[Line]()
     for _, record in records:
         for title in record:
             places.setdefault(title, len(places))
     require_modest_size(name, len(places), len(records))
-    grid = Grid(name, list(map(_text, places)), [])
+    grid = Grid(name, list(map(_text, places)), rows)
     if not wanted.fits(grid.titles):
         raise wanted.not_found(name, [grid.titles])
     text_title = next((t for t in places if key(t) == key(wanted.titles.get("text", ""))), None)
@@ -42,7 +43,7 @@ def read_json_records(source: Source, wanted: Wanted) -> Grid:
             raise InputError(
                 f'{name}, line {line}: there is no {text_title!r}. Give a blank as "".'
             )
-        grid.rows.append((line, cells))
+        rows.append((line, cells))
     return grid
 
 

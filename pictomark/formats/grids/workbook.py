@@ -20,10 +20,12 @@ from pictomark.formats.grids.grid import (
     MAX_LINES_ABOVE_HEADER,
     Grid,
     Wanted,
+    WhichSheetError,
     is_data,
     require_modest_size,
 )
 from pictomark.formats.sources import MAX_FILE_BYTES, Source, unzipping
+from pictomark.formats.spool import Spool
 from pictomark.formats.titles import key
 
 _SHARED_TEXT_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
@@ -47,10 +49,7 @@ def read_workbook(source: Source, wanted: Wanted, sheet_name: str | None) -> Gri
             f"({str(error)[:100]!r}). Save its table as XLSX or CSV."
         ) from error
     if len(filled := [name for name, grid in grids.items() if grid.rows]) > 1:
-        raise InputError(
-            f"{source.name} has responses on the sheets {name_a_few(filled)}. "
-            "Choose one with --sheet NAME."
-        )
+        raise WhichSheetError(source.name, filled)
     if not grids:
         raise wanted.not_found(source.name, tried)
     return max(grids.values(), key=lambda grid: len(grid.rows))
@@ -92,7 +91,7 @@ def _read_sheet(
     rows = enumerate(texts, start=1)
     for _, titles in islice(rows, MAX_LINES_ABOVE_HEADER + 1):
         if wanted.fits(titles):
-            return Grid(name, titles, [row for row in rows if is_data(row[1], titles)])
+            return Grid(name, titles, Spool(row for row in rows if is_data(row[1], titles)))
         tried.append(titles)
     return None
 
