@@ -22,7 +22,7 @@ _WORD = re.compile(
 )
 # Shortcuts for the commonest texts: those with no accent or apostrophe, and lone short sentences.
 _PLAIN, _PLAIN_WORD = re.compile(r"[\x00-&(-_a-\x7f]*"), re.compile("[a-z0-9]+")
-_ONE_SENTENCE = re.compile(r"[a-zA-Z0-9 ,'-]*[.!?]? *")
+_ONE_SENTENCE = re.compile(r"[a-zA-Z0-9 ,'-]*+(?:[.!?] *+)?")
 
 
 class Sentence(NamedTuple):

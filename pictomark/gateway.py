@@ -1,9 +1,9 @@
 """What every way into a running server shares: the database, and the one path of submission."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection
 from queue import SimpleQueue
-from threading import Thread
+from threading import Event, Thread
 
 from workers.delivery.outbox import Route
 from workers.entries import Entry
@@ -19,6 +19,7 @@ class Gateway:
     def __init__(self, database: Database, settings: QueueSettings) -> None:
         self.database, self.settings = database, settings
         self.library = Library(database, settings)
+        self.stopping = Event()  # Once it is set, no request waits for a result.
         self._arrivals: SimpleQueue[int | None] = SimpleQueue()
         self._waker = Thread(target=self._keep_waking, daemon=True)
         self._waker.start()
@@ -34,7 +35,7 @@ class Gateway:
     def submit(
         self,
         exam: Exam,
-        entries: Sequence[Entry],
+        entries: Collection[Entry],
         *,
         revise: bool = False,
         route: Route | None = None,

@@ -35,4 +35,5 @@ def services(settings: QueueSettings, host: str, port: int) -> Iterator[Gateway]
         stack.enter_context(serving(listener, create_app(gateway)))
         log.info("listening", "Listening on {url}.", url=address_of(listener))
         stack.enter_context(scheduling(database, settings))
+        stack.callback(gateway.stopping.set)
         yield gateway

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from http.client import HTTPConnection
 from pathlib import Path
+from threading import Timer
 
 import pytest
 
@@ -63,6 +64,11 @@ def test_one_response_with_an_awkward_id_can_be_sent_revised_and_read(ready):
         revised = ready.call("PUT", f"{path}&revise=true", json=answer)
     assert (revised["response_id"], revised["result"]["revision"]) == ("class 7/é", 2)
     assert ready.call("GET", path) == revised
+
+
+def test_a_server_that_is_stopping_answers_those_who_wait(ready):
+    Timer(0.1, ready.gateway.stopping.set).start()
+    ready.call("POST", f"{X}/responses?wait=60", 202, json=many(ON_TOPIC), timeout=50)
 
 
 def test_a_cursor_passes_over_nothing_and_finds_later_responses(site):

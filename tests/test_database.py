@@ -13,6 +13,7 @@ from alembic.migration import MigrationContext
 from encoders.errors import ConflictError, InputError, ServiceError
 from tests.queueing import Desk, answers, entry, one_of_each
 from tests.support import pictomark
+from workers.exams import Exam
 from workers.history import history
 from workers.settings import QueueSettings
 from workers.store.backup import back_up, restore
@@ -45,6 +46,18 @@ def test_an_unreachable_server_is_reported_without_its_password(postgres):
     with pytest.raises(ServiceError, match="Can't use the database") as raised:
         Database(QueueSettings(database_url=url.replace("postgresql:", "postgres:")))
     assert "s3cret" not in str(raised.value)
+
+
+def test_running_out_of_connections_is_an_outage_like_any_other(monkeypatch):
+    monkeypatch.setattr(
+        "workers.store.database._POOL", {"pool_size": 1, "max_overflow": 0, "pool_timeout": 0.01}
+    )
+    with (
+        Database(QueueSettings.resolve()) as database,
+        database.reading(),
+        pytest.raises(ServiceError, match="busy"),
+    ):
+        Exam.where(database)
 
 
 def test_a_backup_made_during_submissions_restores_whole_and_scores_on(embedded_desk, tmp_path):

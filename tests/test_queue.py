@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 
+from benchmarks.servers import eventually
 from encoders.errors import ModelError, ServiceError
 from encoders.pictures import Picture
 from scoring.model import Model
@@ -185,7 +186,10 @@ def test_an_exam_that_a_worker_cant_score_blames_nothing_and_holds_up_no_other(d
     desk.submit([entry("r", prompt="new")], pictures={"new": Picture(CAT.read_bytes())})
     desk.score(answers(1), "next")
     assert (desk.shift.problem, len(desk.records("next"))) == ("The encoder is missing.", 1)
-    assert names(desk.queue().claim(10)) == ["r"]
+    sabotage(lambda *_: None)
+    desk.new_shift().work()
+    assert list(desk.records()) == ["r"]
+    eventually(lambda: desk.shift.work() or not desk.shift.problem)
 
 
 def test_a_broken_device_sets_nothing_aside(desk, sabotage):

@@ -121,15 +121,27 @@ def test_runs_roll_back_in_reverse_order_and_take_later_responses_along(scored):
     for changes in STRICT, {"off_topic_below": 0}:
         scored.activate(**changes)
         runs.append(scored.rescore())
-    scored.score([entry("late", DOUBTFUL)])
+    late = dict.fromkeys((f"late {n}" for n in range(5)), "review")  # They outnumber the runs' own.
+    scored.score([entry(name, DOUBTFUL) for name in late])
     with pytest.raises(ConflictError, match="published later"):
         roll_back(runs[0], "me")
     roll_back(runs[1], "me")
-    assert scored.decisions() == AFTER | {"late": "review"}
+    assert scored.decisions() == AFTER | late
     roll_back(runs[0], "me")
     assert scored.exam.current_calibration() == original
-    assert scored.rescore(night="2030-01-01").report.rescored == 1
-    assert scored.decisions() == BEFORE | {"late": "review"}
+    assert scored.rescore(night="2030-01-01").report.rescored == 5
+    assert scored.decisions() == BEFORE | late
+
+
+def test_rejecting_the_run_after_a_rollback_doesnt_bring_the_calibration_back(scored):
+    original = scored.exam.current_calibration()
+    scored.activate(**STRICT)
+    run = scored.rescore()
+    scored.score([entry("late", DOUBTFUL)])
+    roll_back(run, "me")
+    assert reject(scored.rescore(max_changed=0, night="2030-01-01"), "me") == []
+    assert scored.exam.current_calibration() == original
+    assert scored.rescore(night="2030-01-02") is None
 
 
 def test_rejecting_a_run_of_stragglers_keeps_the_calibration_and_no_night_repeats_it(scored):

@@ -18,6 +18,7 @@ from workers.delivery.courier import Courier
 from workers.delivery.destinations import require_address
 from workers.delivery.outbox import retry_deliveries, unsent_to
 from workers.delivery.parcels import DELIVERED, RETRY_SECONDS, claim_parcels, record_reports
+from workers.erasure import belonging_to, erase_responses
 from workers.overrides import override
 from workers.rescoring.approval import approve, roll_back
 from workers.status import read_status
@@ -76,17 +77,22 @@ def test_every_change_that_counts_goes_out_signed(site, receiver, hook):
     ):
         change()
         site.deliver()
-    assert [
-        (e["type"], e["data"]["sequence"], e["data"]["result"]["decision"]) for e in receiver.events
-    ] == [
-        ("result.scored", 1, "review"),
-        ("result.rescored", 2, "off_topic"),
-        ("result.rescored", 3, "review"),
-        ("result.overridden", 4, "on_topic"),
+    assert [(e["type"], e["data"]["result"]["decision"]) for e in receiver.events] == [
+        ("result.scored", "review"),
+        ("result.rescored", "off_topic"),
+        ("result.rescored", "review"),
+        ("result.overridden", "on_topic"),
     ]
     last = receiver.events[-1]["data"]
     assert (last["exam"], last["candidate_id"], last["result"]) == ("x", "c1", desk.records()["r"])
-    assert len({event["id"] for event in receiver.events}) == 4
+    erase_responses(desk.database, [desk.exam], belonging_to(candidate="c1", response_id=None))
+    desk.score([entry("r")])
+    site.deliver()
+    sequences = [event["data"]["sequence"] for event in receiver.events]
+    assert (sequences, len({event["id"] for event in receiver.events})) == (
+        sorted(set(sequences)),
+        5,
+    )
 
 
 def test_a_refusing_receiver_is_retried_then_shown_as_failed_and_can_be_retried(
@@ -123,7 +129,7 @@ def test_a_change_during_a_delivery_follows_it_and_a_dead_couriers_work_is_taken
     let_time_pass(site)
     site.deliver()
     data = [event["data"] for event in receiver.events]
-    assert [(each["response_id"], each["sequence"]) for each in data] == [
+    assert [(each["response_id"], each["result"].get("revision", 1)) for each in data] == [
         ("r", 2),
         ("abandoned", 1),
     ]

@@ -14,9 +14,10 @@ from benchmarks.servers import eventually, free_port
 from pictomark.demo import PICTURES, RESPONSES
 from tests.queueing import Desk, answers, entry, one_of_each
 from tests.support import nearly, pictomark, records
-from workers.processes.broker import QUEUE
+from workers.processes.broker import MAX_WORKERS_WOKEN, QUEUE, celery_app, wake_workers
 from workers.processes.hardware import share_cores
 from workers.rescoring.runs import Run
+from workers.settings import QueueSettings
 from workers.status import living_workers, read_status
 
 # Python runs this as each process starts, which gives a real worker a real way to die.
@@ -165,6 +166,15 @@ def test_a_worker_survives_responses_that_kill_or_hang_it(
     armed.unlink()
     pictomark("retry", "--exam", "x")
     eventually(lambda: len(desk.records()) == 5)
+
+
+@pytest.mark.parametrize("broker", ["embedded", "redis"])
+def test_messages_dont_pile_up_while_workers_are_busy(broker, request):
+    if broker == "redis":
+        request.getfixturevalue("redis")
+    with celery_app(QueueSettings.resolve()) as app, app.connection_for_write() as connection:
+        assert all(wake_workers(app, 3) for _ in range(20))
+        assert connection.default_channel.queue_declare(QUEUE).message_count == MAX_WORKERS_WOKEN
 
 
 def test_a_worker_that_cant_start_says_why(on_sqlite, tmp_path):

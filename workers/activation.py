@@ -39,7 +39,12 @@ def activate(
 
 
 def put_in_force(
-    connection: Connection, exam_id: int, prompt_id: int | None, version: str, author: str
+    connection: Connection,
+    exam_id: int,
+    prompt_id: int | None,
+    version: str,
+    author: str,
+    undoes: bool = False,
 ) -> None:
     """A prompt's picture or, with no prompt, the exam's calibration."""
     if prompt_id is None:
@@ -47,7 +52,7 @@ def put_in_force(
     else:
         connection.execute(update(prompts).where(prompts.c.id == prompt_id).values(picture=version))
     row = {"exam_id": exam_id, "prompt_id": prompt_id, "version": version, "author": author}
-    connection.execute(insert(activations), row | {"made_at": clock(connection)})
+    connection.execute(insert(activations), row | {"undoes": undoes, "made_at": clock(connection)})
 
 
 def supersede_runs(connection: Connection, exam_id: int) -> None:

@@ -116,6 +116,13 @@ class JobQueue:
                 return claim
             time.sleep(CONTENTION_SECONDS)  # Another worker is taking them.
 
+    def has_work(self, exam_id: int) -> bool:
+        waiting = select(jobs.c.response_id).where(
+            jobs.c.exam_id == exam_id, jobs.c.failure.is_(None)
+        )
+        with self._database.reading() as connection:
+            return connection.scalar(waiting.limit(1)) is not None
+
     def finish(self, claim: Claim, outcomes: Mapping[int, Scored | str], seconds: float) -> int:
         """Store each job's result, or the reason why it has none. Return the results stored."""
         held = jobs.c.lease == claim.lease

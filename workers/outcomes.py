@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from scoring.results import Record, Response
 from workers.entries import NO_COLUMNS, Entry, Outcome
@@ -22,6 +22,7 @@ OUTCOME_COLUMNS = (
     *(responses.c[name] for name in ("candidate", "other_columns", "revision")),
     results.c.record,
     *(overrides.c[name] for name in ("decision", "mark", "examiner", "reason", "made_at")),
+    overrides.c.calibration.label("overridden_under"),
 )
 STANDING = standings.join(results, results.c.id == standings.c.result_id)
 OVERRIDING = overrides.c.id == standings.c.override_id
@@ -54,6 +55,12 @@ def progress_of(exam: Exam, names: Sequence[str]) -> list[Progress]:
     return [found[name] for name in names if name in found]
 
 
+def count_overridden(exam: Exam) -> int:
+    count = select(func.count(standings.c.override_id)).join_from(standings, responses)
+    with exam.database.reading() as connection:
+        return connection.scalar(count.where(responses.c.exam_id == exam.id)) or 0
+
+
 def pages(exam: Exam, query: AnySelect, size: int = PAGE_SIZE) -> Iterator[list[AnyRow]]:
     """`query` selects from the responses, their id first."""
     after = 0
@@ -63,14 +70,19 @@ def pages(exam: Exam, query: AnySelect, size: int = PAGE_SIZE) -> Iterator[list[
 
 
 def outcome(row: AnyRow) -> Outcome:
-    _, text, question, min_words, candidate, columns, revision, stored, *override = row[:13]
+    _, text, question, min_words, candidate, columns, revision, stored, *override = row[:14]
     record: Record = json.loads(stored)
     if revision > 1:
         record["revision"] = revision
-    decision, mark, examiner, reason, made_at = override
+    decision, mark, examiner, reason, made_at, calibration = override
     if decision:
         by_model = {"model_decision": record["decision"], "model_mark": record["mark"]}
-        why = {"examiner": examiner, "reason": reason, "at": iso_time(made_at)}
+        why = {
+            "examiner": examiner,
+            "reason": reason,
+            "at": iso_time(made_at),
+            "calibration": calibration,
+        }
         record |= {"decision": decision, "mark": as_typed(mark), "override": why | by_model}
     response = Response(record["response_id"], record["prompt_id"], text, question, min_words)
     entry = Entry(response, candidate or "", json.loads(columns) if columns else NO_COLUMNS)

@@ -43,6 +43,7 @@ class Shift:
                     self._next_sweep = now + SWEEP_SECONDS
                     leases.sweep_lapsed(self.database)
                     conclude_finished_runs(self.database)
+                    self._forget_past_problems()
                 avoided = [exam for exam, until in self._avoided_until.items() if until > now]
                 if not (claim := self._queue.claim(self.batches.size, lane=lane, avoiding=avoided)):
                     return
@@ -68,7 +69,6 @@ class Shift:
             leases.release(self.database, claim.lease, claim.exam_id)
             return
         self._avoided_until.pop(claim.exam_id, None)
-        self.problem = self.problem if self._avoided_until else None
         seconds = time.perf_counter() - started
         stored = self._store(claim, outcomes, seconds)
         for id_, reason in outcomes.items():
@@ -83,6 +83,14 @@ class Shift:
             exam=claim.exam_id,
             run=claim.lane or None,
         )
+
+    def _forget_past_problems(self) -> None:
+        """Another worker may have finished the exam, or it may have been erased."""
+        for exam_id in list(self._avoided_until):
+            if not self._queue.has_work(exam_id):
+                del self._avoided_until[exam_id]
+        if not self._avoided_until:
+            self.problem = None
 
     def _store(self, claim: Claim, outcomes: dict[int, Scored | str], seconds: float) -> int:
         """A database that restarts shouldn't cost a scored batch."""

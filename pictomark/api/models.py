@@ -54,6 +54,7 @@ class Override(BaseModel):
     examiner: str
     reason: str
     at: str
+    calibration: str = Field(description="The one whose scale the mark is on.")
     model_decision: Decision
     model_mark: float | None
 

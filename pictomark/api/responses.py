@@ -45,7 +45,9 @@ async def submit_responses(
     counts = {"new": receipt.new, "revised": receipt.revised, "repeated": receipt.repeated}
     if not wait:
         return json_reply(counts | {"responses": None}, 202)
-    states = await _states(receipt.exam, [each.response_id for each in body.responses], wait)
+    states = await _states(
+        request, receipt.exam, [each.response_id for each in body.responses], wait
+    )
     return await run_in_threadpool(json_reply, counts | {"responses": states}, _status(states))
 
 
@@ -64,7 +66,7 @@ async def submit_response(
 ) -> Response:
     """Sending it again is safe."""
     receipt = await run_in_threadpool(_submit, request, exam, [body.entry(response_id)], revise)
-    state = await _state_of(receipt.exam, response_id, wait)
+    state = await _state_of(request, receipt.exam, response_id, wait)
     return json_reply(state, _status([state]))
 
 
@@ -74,7 +76,7 @@ async def get_response(
 ) -> Response:
     require_name("response_id", response_id)
     stored = await run_in_threadpool(exam_named, request, exam)
-    return json_reply(await _state_of(stored, response_id, wait))
+    return json_reply(await _state_of(request, stored, response_id, wait))
 
 
 @router.get("/results", response_model=models.Page)
@@ -95,16 +97,16 @@ def _submit(request: Request, exam: str, entries: Sequence[Entry], revise: bool)
     return gateway_of(request).submit(exam_named(request, exam), entries, revise=revise)
 
 
-async def _state_of(exam: Exam, name: str, wait: float) -> Record:
-    if not (states := await _states(exam, [name], wait)):
+async def _state_of(request: Request, exam: Exam, name: str, wait: float) -> Record:
+    if not (states := await _states(request, exam, [name], wait)):
         raise NotFoundError(f"The exam {exam.name!r} has no response {name!r}.")
     return states[0]
 
 
-async def _states(exam: Exam, names: Sequence[str], wait: float) -> list[Record]:
+async def _states(request: Request, exam: Exam, names: Sequence[str], wait: float) -> list[Record]:
     """A waiting request holds no thread. The longer it has waited, the less often it looks."""
-    started = time.monotonic()
-    while (waited := time.monotonic() - started) < wait:
+    started, stopping = time.monotonic(), gateway_of(request).stopping
+    while (waited := time.monotonic() - started) < wait and not stopping.is_set():
         if not await run_in_threadpool(exam.any_waiting, names):
             break
         await asyncio.sleep(min(max(waited / 10, QUICKEST_POLL), SLOWEST_POLL, wait - waited))

@@ -45,6 +45,7 @@ def activate(
     settings = QueueSettings.resolve(**locals())
     from workers import activation
     from workers.library import Library
+    from workers.outcomes import count_overridden
     from workers.prompts import prompts_of
     from workers.rescoring.preview import count_stale
 
@@ -56,6 +57,7 @@ def activate(
         in_force = {each.name: each.picture for each in prompts_of(stored)}
         new = read_pictures_there(pictures, in_force) if pictures else {}
         version = library.store(asked) if asked else None
+        scale = library.calibration(stored.current_calibration()).scale
         changed = activation.activate(stored, options.author(by), version, new)
         now = library.calibration(stored.current_calibration())
         in_force |= {name: picture.digest for name, picture in new.items()}
@@ -65,6 +67,11 @@ def activate(
             stderr.print(
                 f"The calibration has no labels for the picture of {name_a_few(unknown)}. The "
                 "model's own thresholds apply there, and the report's promise doesn't."
+            )
+        if now.scale != scale and (overridden := count_overridden(stored)):
+            stderr.print(
+                f"Marks now run from {now.scale[0]} to {now.scale[1]}, but {overridden:,} "
+                "overrides keep their marks on the old scale. Override them again."
             )
         stale = count_stale(stored, now.version)
     news = f"Changed {', '.join(changed)}." if changed else "Nothing has changed."

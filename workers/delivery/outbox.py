@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    case,
     func,
     literal,
     literal_column,
@@ -56,7 +57,7 @@ def announce(connection: Connection, exam_id: int, event: Event, changed: AnySel
         return
     fresh = _fresh(connection, event)
     again = update(deliveries).where(deliveries.c.response_id.in_(changed))
-    connection.execute(again.values(**fresh, sequence=deliveries.c.sequence + 1))
+    connection.execute(again.values(**fresh, sequence=_next_sequence(fresh)))
     for each in listening:
         if each.kind == WEBHOOK and each.exam_id in (None, exam_id):
             new = _first(connection, changed, fresh | {"destination_id": each.id})
@@ -67,7 +68,7 @@ def set_route(connection: Connection, which: AnySelect, route: Route) -> None:
     """A platform that asks again is answered again, by the route that it gave last."""
     fresh = _fresh(connection, Event.SCORED) | {"route": json.dumps(route.details)}
     new = _first(connection, which, fresh | {"destination_id": route.destination_id})
-    again = fresh | {"sequence": deliveries.c.sequence + 1}
+    again = fresh | {"sequence": _next_sequence(fresh)}
     connection.execute(
         new.on_conflict_do_update(index_elements=["response_id", "destination_id"], set_=again)
     )
@@ -116,8 +117,18 @@ def _fresh(connection: Connection, event: Event) -> dict[str, Any]:
     return due | {"event": event.value, "changed_at": now}
 
 
+def _next_sequence(fresh: dict[str, Any]) -> ColumnElement[int]:
+    last, now = deliveries.c.sequence, literal(_milliseconds(fresh), deliveries.c.sequence.type)
+    return case((last < now, now), else_=last + 1)
+
+
+def _milliseconds(fresh: dict[str, Any]) -> int:
+    """A mere count would start again after an erasure or a restore, and receivers would drop it."""
+    return int(1_000 * fresh["changed_at"])
+
+
 def _first(connection: Connection, which: AnySelect, values: dict[str, Any]) -> Any:
-    values = values | {"sequence": 1}
+    values = values | {"sequence": _milliseconds(values)}
     typed = [literal(value, deliveries.c[name].type) for name, value in values.items()]
     rows = which.add_columns(*typed).where(true())
     return upsert(connection, deliveries).from_select(["response_id", *values], rows)

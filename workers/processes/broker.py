@@ -64,7 +64,9 @@ def wake_workers(app: Celery, count: int = 1) -> bool:
     try:
         with app.producer_or_acquire() as producer:
             producer.connection.ensure_connection(max_retries=0)
-            for _ in range(min(count, MAX_WORKERS_WOKEN)):
+            # A busy worker reads no messages, and would meet thousands of needless ones afterwards.
+            _, unread, _ = producer.channel.queue_declare(QUEUE)
+            for _ in range(min(count, MAX_WORKERS_WOKEN - unread)):
                 app.send_task(WAKE_TASK, producer=producer, retry=False, ignore_result=True)
     except (KombuError, RedisError, OSError):
         return False

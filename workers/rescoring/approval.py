@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, exists, func, select, update
 
 from encoders.errors import ConflictError
 from workers.activation import put_in_force, supersede_runs
@@ -12,7 +12,7 @@ from workers.exams import Turn
 from workers.rescoring.runs import Run, publish, stale, standing_in_run
 from workers.rescoring.states import OPEN, State
 from workers.store.dialects import AnyRow, clock
-from workers.store.tables import activations, prompts, results, runs, standings
+from workers.store.tables import activations, jobs, prompts, responses, results, runs, standings
 
 
 def approve(run: Run, author: str) -> None:
@@ -56,29 +56,36 @@ def _require_state(
 
 def _undo(connection: Connection, run: Run, author: str, state: State) -> list[str]:
     """What the run brought in goes too. Otherwise the next night would bring its results back."""
+    former_versions = _former_versions(connection, run)
     supersede_runs(connection, run.exam.id)
     undone = {"state": state, "undone_by": author, "undone_at": clock(connection)}
     connection.execute(update(runs).where(runs.c.id == run.row.id).values(undone))
     restored = []
-    for prompt_id, former in _former_versions(connection, run).items():
-        put_in_force(connection, run.exam.id, prompt_id, former, author)
+    for prompt_id, former in former_versions.items():
+        put_in_force(connection, run.exam.id, prompt_id, former, author, undoes=True)
         restored.append(f"{'picture' if prompt_id else 'calibration'} {former[:12]}")
     return restored
 
 
 def _former_versions(connection: Connection, run: Run) -> dict[int | None, str]:
-    """For each thing that was activated for this run, and still is: what most results had."""
-    exam, earlier = run.exam, _latest_published(connection, run)
+    """For each thing that a person activated for this run: what most of its results had."""
+    exam, earlier = run.exam, _latest_published(connection, run, runs.c.id < run.row.id)
     first = earlier.last_activation + 1 if earlier else 0
-    for_run = select(activations.c.prompt_id, activations.c.version).where(
+    for_run = select(activations).where(
         activations.c.exam_id == exam.id, activations.c.id.between(first, run.row.last_activation)
     )
-    brought_in = dict(connection.execute(for_run.order_by(activations.c.id)).all())
+    rows = connection.execute(for_run.order_by(activations.c.id))
+    brought_in = {row.prompt_id: None if row.undoes else row.version for row in rows}
+    staged = results.alias()
+    taken = exists().where(staged.c.response_id == responses.c.id, staged.c.run_id == run.row.id)
+    taken_or_due = taken | exists().where(
+        jobs.c.response_id == responses.c.id, jobs.c.lane == run.row.id
+    )
     calibration = exam.calibration(connection)
     kinds = prompts.c.id, prompts.c.picture, results.c.picture, results.c.calibration
     had: dict[int | None, Counter[str]] = {}
     for prompt_id, picture, its_picture, its_calibration, count in connection.execute(
-        stale(exam.id, calibration, *kinds, func.count()).group_by(*kinds)
+        stale(exam.id, calibration, *kinds, func.count()).where(taken_or_due).group_by(*kinds)
     ):
         for thing, now, then in (
             (prompt_id, picture, its_picture),
@@ -89,6 +96,10 @@ def _former_versions(connection: Connection, run: Run) -> dict[int | None, str]:
     return {thing: counts.most_common(1)[0][0] for thing, counts in had.items()}
 
 
-def _latest_published(connection: Connection, run: Run) -> AnyRow | None:
-    published = select(runs).where(runs.c.exam_id == run.exam.id, runs.c.state == State.PUBLISHED)
+def _latest_published(
+    connection: Connection, run: Run, *conditions: ColumnElement[bool]
+) -> AnyRow | None:
+    published = select(runs).where(
+        runs.c.exam_id == run.exam.id, runs.c.state == State.PUBLISHED, *conditions
+    )
     return connection.execute(published.order_by(runs.c.id.desc()).limit(1)).one_or_none()

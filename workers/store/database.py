@@ -9,12 +9,14 @@ from typing import Any, Self
 from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from encoders.errors import ServiceError
 from workers.settings import QueueSettings
 from workers.store.dialects import is_sqlite
 
 REVISION = "0.1"
+_POOL = {"pool_size": 10, "max_overflow": 20}  # Three servers fit PostgreSQL's default of 100.
 MIGRATION_LOCK = 0x7069_6374  # Any number that no other program uses.
 # Without these, a machine that loses power keeps its locks, and its peers wait, for hours.
 _POSTGRESQL_OPTIONS = {"connect_timeout": "10", "keepalives_idle": "30", "client_encoding": "utf8"}
@@ -63,6 +65,8 @@ class Database:
                 if is_sqlite(connection):
                     connection.exec_driver_sql(begin)
                 yield connection
+        except PoolTimeoutError:
+            raise ServiceError(f"The database {self} is too busy to answer.") from None
         except (DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
             # Later lines can quote the row.
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
@@ -125,7 +129,7 @@ def _engine(url: URL) -> Engine:
     embedded = url.get_backend_name() == "sqlite"
     try:
         # Hidden parameters keep learners' text out of error messages and logs.
-        engine = create_engine(url, hide_parameters=True, pool_pre_ping=not embedded)
+        engine = create_engine(url, hide_parameters=True, pool_pre_ping=not embedded, **_POOL)
     except ImportError as error:
         raise ServiceError("PostgreSQL needs a driver: pip install '.[postgres]'.") from error
     event.listen(engine, "connect", _configure_sqlite if embedded else _configure_postgresql)

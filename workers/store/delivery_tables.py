@@ -1,6 +1,6 @@
 """The tables of where results go, and of how far each has come."""
 
-from sqlalchemy import Column, Double, Integer, Text, UniqueConstraint
+from sqlalchemy import BigInteger, Column, Double, Integer, Text, UniqueConstraint
 
 from workers.store.columns import index_where, numbered, part_of, required
 from workers.store.dialects import TypedText
@@ -21,7 +21,7 @@ deliveries = numbered(
     part_of("response"),
     Column("route", Text),  # JSON: where in the destination this response belongs.
     Column("note", Text),  # JSON: what its sender wants to remember.
-    required("sequence", Integer),  # It rises with each change.
+    required("sequence", BigInteger),  # It rises with each change.
     required("event", Text),
     required("changed_at", Double),
     required("stage", Text),

@@ -6,6 +6,7 @@ Times are seconds since the Unix epoch. `name` is always the platform's own id f
 from typing import Any
 
 from sqlalchemy import (
+    Boolean,
     Column,
     Double,
     ForeignKey,
@@ -84,6 +85,7 @@ activations = numbered(
     part_of("prompt", nullable=True, index=True),
     required("version", Text, index=True),
     required("author", TypedText),
+    required("undoes", Boolean),  # Whether it came with a rejection or a rollback.
     required("made_at", Double),
 )
 

@@ -158,6 +158,7 @@ def upgrade() -> None:
         sa.Column("prompt_id", ID),
         sa.Column("version", sa.Text(), nullable=False),
         sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("undoes", sa.Boolean(), nullable=False),
         sa.Column("made_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
             ["exam_id"], ["exams.id"], name="fk_activations_exam_id", ondelete="CASCADE"
@@ -210,7 +211,7 @@ def upgrade() -> None:
         sa.Column("response_id", ID, nullable=False),
         sa.Column("route", sa.Text()),
         sa.Column("note", sa.Text()),
-        sa.Column("sequence", sa.Integer(), nullable=False),
+        sa.Column("sequence", sa.BigInteger(), nullable=False),
         sa.Column("event", sa.Text(), nullable=False),
         sa.Column("changed_at", sa.Double(), nullable=False),
         sa.Column("stage", sa.Text(), nullable=False),
