@@ -5,9 +5,8 @@ from pathlib import Path
 
 from xlsxwriter import Workbook
 
-from pictomark.formats.exam_file import read_exam_file
 from pictomark.formats.file_options import FileOptions
-from tests.support import CAT
+from tests.support import CAT, read_whole
 
 EXPORTS = Path(__file__).parent / "exports"
 
@@ -15,7 +14,7 @@ EXPORTS = Path(__file__).parent / "exports"
 def read(path, *picture, pictures=None, column=(), sheet=None):
     """Read a file as the command line would. By default, its one picture is the cat."""
     picture = list(map(str, picture or ([] if pictures else [CAT])))
-    return read_exam_file(path, FileOptions.parse(pictures, picture, column, sheet))
+    return read_whole(path, FileOptions.parse(pictures, picture, column, sheet))
 
 
 def texts(exam):
