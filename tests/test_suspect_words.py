@@ -101,13 +101,21 @@ def test_what_contradicts_nothing_gets_no_flag(scorer, picture, text):
 )
 def test_which_words_claim_nothing(text, expected):
     [sentence] = split_sentences(text)
-    assert " ".join(sentence.words[at] for at in sorted(excused_places(text, sentence))) == expected
+    assert (
+        " ".join(
+            sentence.words[at]
+            for at in sorted(excused_places(text, sentence.words, sentence.spans(text)))
+        )
+        == expected
+    )
 
 
 @given(st.text("abimnoty I'.,Ａ¼ﬁ", max_size=40))
 def test_excuses_stay_inside_their_sentence(text):
     for sentence in split_sentences(text):
-        assert excused_places(text, sentence) <= set(range(len(sentence.words)))
+        assert excused_places(text, sentence.words, sentence.spans(text)) <= set(
+            range(len(sentence.words))
+        )
 
 
 def test_an_off_topic_response_gets_only_its_clearest_flags(scorer, every_word_scorer):
