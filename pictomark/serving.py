@@ -44,4 +44,5 @@ def services(settings: QueueSettings, host: str, port: int) -> Iterator[Gateway]
             # Not in the log, which is shipped to places that shouldn't hold a way in.
             print(_FIRST_START.format(link=link_to(public_url, secret)), flush=True)
         stack.enter_context(scheduling(database, settings))
+        stack.callback(gateway.stopping.set)
         yield gateway

@@ -1,6 +1,7 @@
 """The one reader behind score, submit, sample and calibrate: any file, to entries and pictures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +12,9 @@ from pictomark.formats.exports.export import LEADING_TITLES, Export
 from pictomark.formats.exports.platforms import reader_for
 from pictomark.formats.exports.qti import QtiResults
 from pictomark.formats.file_options import FileOptions
-from pictomark.formats.grids.grid import Grid, Wanted
+from pictomark.formats.grids.grid import Grid, Line, Wanted
 from pictomark.formats.made_ids import IdMaker
-from pictomark.formats.picture_folder import folded, with_the_rest
+from pictomark.formats.picture_folder import Origin, folded, with_the_rest
 from pictomark.formats.questions import (
     THE_ONLY_ONE,
     Question,
@@ -21,8 +22,9 @@ from pictomark.formats.questions import (
     name_questions,
     named_pictures,
 )
-from pictomark.formats.responses import FIELDS, responses_in, rows_where
+from pictomark.formats.responses import FIELDS, check_responses, response_in, row_of, rows_where
 from pictomark.formats.sources import Source, files_within
+from pictomark.formats.spool import Derived, Spool
 from pictomark.formats.table import TABLE_SUFFIXES, Row, read_grid
 from pictomark.formats.titles import distinct
 from scoring.results import Response
@@ -33,10 +35,10 @@ _ADVICE = "Say which column is which, as in --column text=Answer."
 
 
 class ExamFile(NamedTuple):
-    entries: list[Entry]
+    entries: Collection[Entry]
     pictures: dict[str, Picture]  # By prompt_id.
     notes: list[str]  # How it was read, where that wasn't plain. They hold no learner's text.
-    rows: list[Row]  # For each entry, its line, and the cells of its fields and further columns.
+    rows: Collection[Row]  # For each entry, its line, and its fields and further columns.
 
 
 def read_exam_file(
@@ -62,28 +64,35 @@ def read_exam_file(
                 f"{path} has no column named {name_a_few(wanted.lacking(grid.titles))}. "
                 f"Besides its picture questions, it has {name_a_few(theirs)}."
             )
-    entries, rows = entries_in(rows_where(grid, where), wanted)
-    responses = [entry.response for entry in entries]
+    entries, rows, examples = entries_in(rows_where(grid, where), wanted)
     if files is None:
-        files = _named_prompts(grid.name, responses, options)
+        files = _named_prompts(grid.name, examples, options)
     named = {prompt_id: Picture.read(file) for prompt_id, file in files.items()}
-    pictures = with_the_rest(named, options.pictures, responses, (path, [r.line for r in rows]))
+
+    def lines_of(prompt_ids: Collection[str]) -> list[int]:
+        return [row.line for row in rows if row.cells["prompt_id"].strip() in prompt_ids]
+
+    pictures = with_the_rest(named, options.pictures, examples, Origin(path, lines_of))
     return ExamFile(entries, pictures, notes, rows)
 
 
-def entries_in(grid: Grid, wanted: Wanted) -> tuple[list[Entry], list[Row]]:
+def entries_in(
+    grid: Grid, wanted: Wanted
+) -> tuple[Collection[Entry], Collection[Row], list[Response]]:
+    """Also their rows, and one response to each prompt."""
     places = grid.locate(wanted.titles)
-    responses, rows = map(list, zip(*responses_in(grid, places), strict=True))
+    examples = check_responses(grid, places)
     others = _other_columns(grid, {places[name] for name in FIELDS if name in places})
-    entries = [
-        Entry(
-            response,
-            row.cells.get("candidate_id", "").strip(),
-            {title: cells[place] for place, title in others.items()} or NO_COLUMNS,
+
+    def entry(line: Line) -> Entry:
+        row = row_of(places, line)
+        columns = {title: line[1][place] for place, title in others.items()} or NO_COLUMNS
+        return Entry(
+            response_in(grid.name, row), row.cells.get("candidate_id", "").strip(), columns
         )
-        for response, row, (_, cells) in zip(responses, rows, grid.rows, strict=True)
-    ]
-    return entries, rows
+
+    rows = Derived(partial(row_of, places), grid.rows)
+    return Derived(entry, grid.rows), rows, list(examples.values())
 
 
 def wanted_of(
@@ -128,20 +137,22 @@ def open_file(source: Path | Source, wanted: Wanted, sheet: str | None) -> Grid 
 def with_ids(grid: Grid, wanted: Wanted, only_prompt: str) -> tuple[Grid, list[str]]:
     """Add the columns of ids that a teacher's own table may lack."""
     places, titles, notes = grid.locate(wanted.titles), list(grid.titles), []
+    rows = grid.rows
     if "prompt_id" not in places:
         titles.append("prompt_id")
-        for _, cells in grid.rows:
-            cells.append(only_prompt)
+        rows = Spool((line, [*cells, only_prompt]) for line, cells in rows)
     if "response_id" not in places:
         titles.append("response_id")
         ids = IdMaker()
-        for _, cells in grid.rows:
-            cells.append(ids.make(*sorted(filter(None, map(str.strip, cells)))))
+        rows = Spool(
+            (line, [*cells, ids.make(*sorted(filter(None, map(str.strip, cells))))])
+            for line, cells in rows
+        )
         notes.append(
             f"{grid.name} has no response_id, so each row gets one from its content. To use ids "
             "of your own, add --column response_id=TITLE."
         )
-    return Grid(grid.name, titles, grid.rows, grid.delimited), notes
+    return Grid(grid.name, titles, rows, grid.delimited), notes
 
 
 def _picture_questions(

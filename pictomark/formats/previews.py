@@ -1,7 +1,7 @@
 """Reading a file for a stored exam, and saying how, so that a person can correct the reading."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
@@ -102,7 +102,7 @@ def _read_table(
         only = _chosen(choices, EVERY_ROW, prompts, prompts[0] if len(prompts) == 1 else "")
         reading.matches = [Match(Question(EVERY_ROW), len(grid.rows), only)]
         _require_a_prompt(reading)
-    entries, _ = entries_in(with_ids(grid, wanted, only)[0], wanted)
+    entries = list(entries_in(with_ids(grid, wanted, only)[0], wanted)[0])
     if only:
         reading.entries = entries
         return
@@ -156,7 +156,7 @@ def _require_a_prompt(reading: Reading) -> None:
         raise InputError("Choose the picture that the answers are about.")
 
 
-def _take(reading: Reading, entries: Sequence[Entry]) -> None:
+def _take(reading: Reading, entries: Iterable[Entry]) -> None:
     _require_a_prompt(reading)
     about = {each.question.prompt_id: each.prompt for each in reading.matches}
     reading.entries = [

@@ -85,6 +85,7 @@ activations = numbered(
     part_of("prompt", nullable=True, index=True),
     required("version", Text, index=True),
     required("author", TypedText),
+    required("undoes", Boolean),  # Whether it came with a rejection or a rollback.
     required("made_at", Double),
 )
 

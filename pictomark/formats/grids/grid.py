@@ -1,6 +1,6 @@
 """A table's cells as text, and the search for its header."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from encoders.errors import InputError, name_a_few
@@ -29,7 +29,7 @@ class WhichSheetError(InputError):
 class Grid:
     name: str
     titles: list[str]
-    rows: list[Line]  # None is empty, and each has a cell for every title.
+    rows: Collection[Line]  # None is empty, and each has a cell for every title.
     delimited: bool = False  # Whether a stray quotation mark could have joined rows.
 
     def locate(self, titles: Mapping[str, str]) -> dict[str, int]:

@@ -25,6 +25,7 @@ from pictomark.formats.grids.grid import (
     require_modest_size,
 )
 from pictomark.formats.sources import MAX_FILE_BYTES, Source, unzipping
+from pictomark.formats.spool import Spool
 from pictomark.formats.titles import key
 
 _SHARED_TEXT_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
@@ -90,7 +91,7 @@ def _read_sheet(
     rows = enumerate(texts, start=1)
     for _, titles in islice(rows, MAX_LINES_ABOVE_HEADER + 1):
         if wanted.fits(titles):
-            return Grid(name, titles, [row for row in rows if is_data(row[1], titles)])
+            return Grid(name, titles, Spool(row for row in rows if is_data(row[1], titles)))
         tried.append(titles)
     return None
 
