@@ -45,6 +45,11 @@ def fit_stored_exam(library: Library, batches: BatchScorer, exam: Exam, fitting:
 
     report(Stage.FITTING, 0, len(rates))
     fitted = fit_exam(read.labelled, base, Risk(false_flags=rates[-1]))
+    if (scale := fitted[0].scale) != in_force.scale:
+        notes.append(
+            f"Marks would run from {scale[0]} to {scale[1]}, but the verdicts given so far keep "
+            f"their marks, from {in_force.scale[0]} to {in_force.scale[1]}."
+        )
     calibrations, appraisals = [], []
     for done, rate in enumerate(rates, start=1):
         calibration, held_out = at_false_flags(read.labelled, *fitted, rate)
