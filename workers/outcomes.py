@@ -89,6 +89,10 @@ def outcome(row: AnyRow) -> Outcome:
     return Outcome(entry, record)
 
 
+def models_decision(record: Record) -> str:
+    return str(record["override"]["model_decision"] if "override" in record else record["decision"])
+
+
 def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 

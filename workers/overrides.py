@@ -36,6 +36,7 @@ class Provenance(NamedTuple):
     reason: str
     origin: str | None = None
     person_id: int | None = None
+    restores: int | None = None
 
 
 def override(

@@ -3,6 +3,7 @@
 from calibration.calibration import Calibration
 from calibration.decisions import Decision
 from scoring.results import Record
+from workers.outcomes import models_decision
 
 DECISIONS = {
     Decision.ON_TOPIC.value: "On topic",
@@ -21,10 +22,6 @@ def percent(share: float) -> str:
     if 0 < share < 0.0005 or 0.9995 <= share < 1:
         return "under 0.1%" if share < 0.5 else "over 99.9%"
     return f"{100 * share:.1f}".removesuffix(".0") + "%"
-
-
-def models_decision(record: Record) -> str:
-    return str(record["override"]["model_decision"] if "override" in record else record["decision"])
 
 
 def reasons(record: Record, calibration: Calibration, picture: str) -> list[str]:

@@ -56,6 +56,16 @@ def sample(desk):
         return sample_of(connection, desk.exam)
 
 
+def test_adding_to_a_sample_lets_no_flagged_verdict_count_before_its_turn(embedded_site):
+    desk, person = embedded_site.desk, Visitor.signed_in(embedded_site).person
+    desk.score([*answers(60), *(entry(f"off{n}", OFF_TOPIC) for n in range(40))])
+    label(desk, person, FLAGGED)
+    draw_sample(desk.library, desk.exam, 10, 30)
+    label(desk, person)
+    draw_sample(desk.library, desk.exam, 80, 0)
+    assert sample(desk).skipped == 0
+
+
 def test_the_flagged_queue_teaches_without_biasing_the_random_sample(site):
     desk, examiner = site.desk, Visitor.signed_in(site)
     desk.score([*answers(30), *(entry(f"off{n}", OFF_TOPIC) for n in range(30))])

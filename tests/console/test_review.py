@@ -49,6 +49,17 @@ def test_a_verdict_moves_on_reaches_the_outbox_and_can_be_undone(site):
     ]
 
 
+def test_undo_goes_back_through_a_change_of_mind(embedded_site):
+    desk, examiner = embedded_site.desk, Visitor.signed_in(embedded_site)
+    desk.score([*one_of_each(), entry("blank", "")])
+    end = examiner.decide(examiner.decide(examiner.get(NEXT), "on_topic"), "on_topic")
+    assert "No one has looked at 1 unscorable response" in " ".join(end.text.split())
+    page = examiner.decide(examiner.get("/exams/1/review/3"), "unscorable")
+    for expected in ["on_topic", "on_topic"], ["on_topic", "off_topic"], ["review", "off_topic"]:
+        page = examiner.undo(page)
+        assert [desk.decisions()[name] for name in ("doubt", "off")] == expected
+
+
 def test_two_examiners_on_two_servers_never_overwrite_each_other_unknowingly(site):
     site.desk.score(one_of_each())
     with Site.running(site.desk) as other:

@@ -40,6 +40,8 @@ def test_doubt_waits_for_an_examiner_and_only_a_blank_is_a_zero(course):
         course.answer(text, user)
     assert list(map(course.lms.marks, texts)) == [[PENDING], [PENDING], [PENDING], [0]]
     assert course.unsent() == ({"held": 3}, [])
+    course.override(Decision.UNSCORABLE, user=(blank := list(texts)[-1]))
+    assert course.lms.marks(blank) == [0]
     course.override(Decision.ON_TOPIC, 4, "doubt")
     course.override(Decision.UNSCORABLE, user="foreign")
     assert (course.lms.marks("doubt"), course.lms.marks("foreign")) == ([PENDING, 4], [PENDING])

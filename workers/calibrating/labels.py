@@ -55,7 +55,12 @@ def sample_of(connection: Connection, exam: Exam) -> Sample:
     query = select(samples, results.c.relevance, overrides.c.decision, overrides.c.origin)
     rows = connection.execute(query.select_from(joined).where(samples.c.exam_id == exam.id)).all()
     left = [row for row in rows if not row.decision]
-    in_turn = [row.place for row in rows if row.origin in (Origin.RANDOM, Origin.DOUBTFUL)]
+    # A later draw can move a labelled, doubtful response far ahead, where no one has been yet.
+    in_turn = [
+        row.place
+        for row in rows
+        if row.origin == (Origin.RANDOM if row.at_random else Origin.DOUBTFUL)
+    ]
     furthest = max(in_turn, default=0)
     end = min((row.place for row in left if row.place > furthest), default=float("inf"))
     reached = [row for row in rows if row.at_random and row.place < end]

@@ -21,10 +21,13 @@ def model_answers_of(exam: Exam) -> list[Response]:
         return [Response("a model answer", *row) for row in connection.execute(query)]
 
 
-def set_model_answers(exam: Exam, prompt: Prompt, texts: Sequence[str]) -> None:
+def checked_model_answers(texts: Sequence[str]) -> list[Response]:
     if len(texts) > MOST_MODEL_ANSWERS:
         raise InputError(f"A prompt can have {MOST_MODEL_ANSWERS} model answers at most.")
-    checked = [Response(f"model answer {at}", "", text) for at, text in enumerate(texts, start=1)]
+    return [Response(f"model answer {at}", "", text) for at, text in enumerate(texts, start=1)]
+
+
+def set_model_answers(exam: Exam, prompt: Prompt, checked: Sequence[Response]) -> None:
     with exam.turn(Turn.ADDING) as connection:
         connection.execute(delete(model_answers).where(model_answers.c.prompt_id == prompt.id))
         for each in checked:

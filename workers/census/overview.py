@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from calibration.decisions import Decision
 from workers.census.counting import BANDS, Facet, versions
-from workers.census.piles import FLAGS, PILES, Pile
+from workers.census.piles import PILES, Pile
 from workers.exams import Exam
 from workers.store.census_tables import counts
 from workers.store.dialects import AnyRow
@@ -42,7 +42,15 @@ class Piles(Counter[Pile]):
 
     @property
     def to_review(self) -> int:
-        return sum(n for pile, n in self.items() if pile.decision in FLAGS and not pile.reviewed)
+        return sum(n for pile, n in self.items() if pile.awaits_review)
+
+    @property
+    def unscorable_unseen(self) -> int:
+        return sum(
+            n
+            for pile, n in self.items()
+            if pile.decision is Decision.UNSCORABLE and not pile.reviewed
+        )
 
 
 class Summary:

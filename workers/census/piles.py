@@ -16,6 +16,10 @@ class Pile(NamedTuple):
     suspect: bool  # Whether a word is flagged.
     reviewed: bool
 
+    @property
+    def awaits_review(self) -> bool:
+        return self.decision in FLAGS and not self.reviewed
+
 
 # A pile is stored as its place here.
 PILES = [Pile(*each) for each in product(Decision, (False, True), (False, True))]

@@ -3,11 +3,11 @@
 import secrets
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, false, insert, select
 
 from encoders.errors import NotFoundError
 from workers.keys import digest_of
-from workers.people.accounts import Person, Role, add_person, organisations_in_use, people_where
+from workers.people.accounts import Person, Role, add_person, people_where
 from workers.people.passwords import hashed, set_password
 from workers.store.database import Database
 from workers.store.dialects import clock
@@ -23,10 +23,12 @@ class Invitation(NamedTuple):
 
 
 def first_link(database: Database, organisation: str) -> str | None:
-    """The secret of a link for the first administrator, unless someone can already sign in."""
-    if organisations_in_use(database):
-        return None
+    """The secret of a link for the first administrator, unless one can already sign in."""
     with database.transaction() as connection:
+        if people_where(
+            connection, persons.c.role == Role.ADMINISTRATOR, persons.c.password.is_not(None)
+        ):
+            return None
         return _new_link(connection, organisation, None)
 
 
@@ -59,8 +61,9 @@ def redeem(database: Database, secret: str, name: str, password: str) -> Person:
     organisation, person = invitation_for(database, secret)
     password_hash, digest = hashed(password), digest_of(secret)
     with database.transaction() as connection:
-        # Each start of each server may have printed a first link. They all end together.
-        spent = delete(links).where((links.c.digest == digest) | links.c.person_id.is_(None))
+        # Each start of each server may have printed a first link. An administrator ends them all.
+        firsts = links.c.person_id.is_(None) if person is None or person.administers else false()
+        spent = delete(links).where((links.c.digest == digest) | firsts)
         if digest not in connection.scalars(spent.returning(links.c.digest)).all():
             raise NotFoundError(_SPENT)
         person = person or add_person(connection, organisation, name, Role.ADMINISTRATOR)

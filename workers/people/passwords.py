@@ -60,9 +60,10 @@ def authenticate(
     database: Database, organisation: str, name: str, password: str, address: str
 ) -> Person | None:
     """An unknown name takes as long as a wrong password, and is throttled in the same way."""
+    organisation = "".join(filter(str.isprintable, organisation))
     by_name, by_address = _name_digest(organisation, name), digest_of(f"address {address}")
     named = select(*PERSON, persons.c.password).where(
-        persons.c.organisation == "".join(filter(str.isprintable, organisation)),
+        persons.c.organisation == organisation,
         persons.c.login == login_of(name),
     )
     # It counts as a failure until it has succeeded, so that parallel guesses gain nothing.

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, literal, sele
 
 from calibration.decisions import Decision
 from workers.census.overview import Piles
-from workers.census.piles import FLAGS, PILES, Pile
+from workers.census.piles import PILES, Pile
 from workers.exams import Exam
 from workers.store.census_tables import listings
 from workers.store.dialects import TypedText
@@ -26,7 +26,7 @@ class View(NamedTuple):
 
 FLAGGED, ALL, SAMPLE = "flagged", "all", "sample"
 VIEWS = {
-    FLAGGED: View("To review", lambda pile: pile.decision in FLAGS and not pile.reviewed),
+    FLAGGED: View("To review", lambda pile: pile.awaits_review),
     "words": View("Suspect words", lambda pile: pile.suspect and not pile.reviewed),
     "review": View("In doubt", lambda pile: pile.decision is Decision.REVIEW),
     "off_topic": View("Off topic", lambda pile: pile.decision is Decision.OFF_TOPIC),

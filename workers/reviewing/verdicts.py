@@ -9,6 +9,7 @@ from encoders.errors import ConflictError
 from workers.census.piles import FLAGS
 from workers.exams import Exam, Turn
 from workers.library import Library
+from workers.outcomes import models_decision
 from workers.overrides import MAX_REASON_LENGTH, Origin, Provenance, record_override
 from workers.people.accounts import Person
 from workers.reviewing.browsing import SAMPLE, Selection
@@ -42,7 +43,7 @@ def give_verdict(
         if script.state != seen:
             raise ConflictError(_overtaken(script, seen))
         record = script.outcome.record if script.outcome else {}
-        by_model = record.get("override", {}).get("model_decision", record.get("decision"))
+        by_model = record and models_decision(record)
         drawn = select(samples.c.at_random).where(samples.c.response_id == response)
         if selection.view == SAMPLE and (at_random := connection.scalar(drawn)) is not None:
             origin, usual = Origin.RANDOM if at_random else Origin.DOUBTFUL, "Labelled"
@@ -88,13 +89,15 @@ def undo_verdict(library: Library, exam: Exam, person: Person, number: int) -> i
         earlier = select(overrides).where(
             overrides.c.response_id == last.response_id,
             overrides.c.revision == last.revision,
-            overrides.c.id < last.id,
+            overrides.c.id < (last.restores or last.id),
         )
         before = connection.execute(earlier.order_by(overrides.c.id.desc())).first()
         if before and before.decision:
             reason = f"Undone, which brings back the verdict of {before.examiner}: {before.reason}"
             restored = Decision(before.decision), before.mark if before.mark_given else None
-            provenance = Provenance(person.name, reason[:MAX_REASON_LENGTH], before.origin)
+            undoable_by = person.id if before.person_id == person.id else None
+            original = before.origin, undoable_by, before.restores or before.id
+            provenance = Provenance(person.name, reason[:MAX_REASON_LENGTH], *original)
             record_override(connection, library, exam, last.name, *restored, provenance)
         else:
             undone = Provenance(person.name, "Undone in the console.")

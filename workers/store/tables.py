@@ -155,6 +155,7 @@ overrides = numbered(
     required("mark_given", Boolean),  # By the examiner, rather than worked out for them.
     Column("origin", Text),  # How the examiner came upon the response, in the console.
     Column("person_id", Id),  # Who may undo it there.
+    Column("restores", Id),  # The earlier one that an undo has brought back in this one.
     index_where("person_id IS NOT NULL", "person_id", "made_at"),
 )
 

@@ -68,7 +68,7 @@ def _share_due(parcel: Parcel) -> float | None:
     entry, record = parcel.outcome
     if record["decision"] == Decision.UNSCORABLE:
         plainly_blank = not any(map(str.isalnum, entry.response.text))
-        return 0 if plainly_blank and "override" not in record else None
+        return 0 if plainly_blank else None
     return None if record["decision"] == Decision.REVIEW else parcel.share_of_marks
 
 

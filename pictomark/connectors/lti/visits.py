@@ -14,6 +14,7 @@ from encoders.errors import PictomarkError
 from pictomark.connectors.lti.platforms import Platform, RefusedError
 from pictomark.connectors.lti.tickets import OPEN_AGAIN
 from pictomark.gateway import Gateway
+from pictomark.web.bodies import at_most
 from pictomark.web.statuses import UNAVAILABLE, told
 from workers.logs import describe, event_log
 
@@ -54,11 +55,7 @@ def address(gateway: Gateway, path: str) -> str:
 async def read_fields(request: Request) -> dict[str, str]:
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
         raise HTTPException(413, TOO_LARGE)
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise HTTPException(413, TOO_LARGE)
+    body = await Request(request.scope, at_most(request.receive, MAX_BODY_BYTES, TOO_LARGE)).body()
     encoded = body if request.method == "POST" else request.scope["query_string"]
     try:
         return dict(parse_qsl(encoded.decode(errors="replace"), True, max_num_fields=MAX_FIELDS))

@@ -13,10 +13,10 @@ from pictomark.console.pages.overview import backlog_of
 from pictomark.console.pages.runs import run_of
 from pictomark.console.routing import Pages
 from pictomark.console.visit import Visit
-from pictomark.console.wording import models_decision, reasons
+from pictomark.console.wording import reasons
 from pictomark.formats.result_files import Scored, write_results
 from workers.history import history
-from workers.outcomes import outcomes
+from workers.outcomes import models_decision, outcomes
 from workers.prompts import PromptPictures
 from workers.reviewing.scripts import script_of
 

@@ -10,9 +10,10 @@ from calibration.decisions import Decision
 from encoders.errors import InputError
 from pictomark.console.routing import Pages
 from pictomark.console.visit import Visit
-from pictomark.console.wording import DECISIONS, models_decision, reasons
+from pictomark.console.wording import DECISIONS, reasons
 from workers.calibrating.labels import sample_of
 from workers.census.overview import piles_of
+from workers.outcomes import models_decision
 from workers.overrides import MAX_REASON_LENGTH, range_of_marks
 from workers.reviewing.browsing import FLAGGED, SAMPLE, VIEWS, Selection
 from workers.reviewing.handing_out import also_reading, hand_out

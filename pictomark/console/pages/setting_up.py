@@ -12,7 +12,11 @@ from pictomark.console.pages.overview import backlog_of
 from pictomark.console.routing import MAX_FILES, Pages, Who
 from pictomark.console.visit import Visit
 from pictomark.console.wording import counted
-from workers.calibrating.model_answers import model_answers_of, set_model_answers
+from workers.calibrating.model_answers import (
+    checked_model_answers,
+    model_answers_of,
+    set_model_answers,
+)
 from workers.prompts import put_prompt
 
 PROBLEMS_TOLD = 5
@@ -64,9 +68,10 @@ def save_prompt(visit: Visit) -> Response:
     prompt = visit.prompt(visit.number("prompt"))
     picture = next((Picture(content, name) for name, content in visit.files("picture")), None)
     wording = visit.typed("question").strip(), visit.typed_number("min_words", "The least length")
-    put_prompt(visit.exam, prompt.name, picture, *wording, author=visit.person.name, replace=True)
     paragraphs = map(str.strip, re.split(r"\n\s*\n", visit.typed("model_answers")))
-    set_model_answers(visit.exam, prompt, list(filter(None, paragraphs)))
+    written = checked_model_answers(list(filter(None, paragraphs)))
     following = visit.typed_number("following", "The next prompt")
+    put_prompt(visit.exam, prompt.name, picture, *wording, author=visit.person.name, replace=True)
+    set_model_answers(visit.exam, prompt, written)
     onward = visit.url("prompts", following) if following else visit.url("set-up")
     return visit.go(onward, f"Saved “{prompt.name}”.")

@@ -482,6 +482,7 @@ def upgrade() -> None:
         sa.Column("mark_given", sa.Boolean(), nullable=False),
         sa.Column("origin", sa.Text()),
         sa.Column("person_id", ID),
+        sa.Column("restores", ID),
         sa.ForeignKeyConstraint(
             ["response_id"], ["responses.id"], name="fk_overrides_response_id", ondelete="CASCADE"
         ),
