@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 from urllib.request import Request, urlopen
 
@@ -46,7 +47,9 @@ def results():
 
 
 def events(service):
-    return [json.loads(line)["event"] for line in service.output().splitlines()]
+    """All that it wrote is logs, but for the console's first link on standard output."""
+    logs = re.sub(r"To open the examiners' console.*\n.*/welcome/.*\n", "", service.output())
+    return [json.loads(line)["event"] for line in logs.splitlines()]
 
 
 @pytest.fixture
