@@ -124,26 +124,34 @@ def watch_memory(count: int) -> None:
             sizes.append(
                 max(psutil.Process(pid).memory_info().rss for pid in deployment.processes())
             )
+        statuses = [Path(f"/proc/{pid}/status").read_text() for pid in deployment.processes()]
+        peak = max(int(each.split("VmHWM:")[1].split()[0]) for each in statuses) * 1_024
     print(
         f"\nThe worker's MB after each {count // 10:,}:", *(f"{size / 1e6:.0f}" for size in sizes)
     )
+    print(f"Its peak: {peak / 1e6:.0f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stored", type=int, default=1_000_000)
-    parser.add_argument("--scored", type=int, default=200_000, help="while memory is watched")
+    parser.add_argument("--scored", type=int, default=100_000, help="while memory is watched")
     given = parser.parse_args()
+    if given.stored:
+        time_both_stores(given.stored)
+    if given.scored:
+        watch_memory(given.scored)
+
+
+def time_both_stores(large: int) -> None:
     print("| database | stored | claim, ms | page, ms | stored a second | regraded a second |")
     postgres = Postgres()
     try:
         for name, url in ("SQLite", ""), ("PostgreSQL", postgres.create("scale")):
             with TemporaryDirectory() as folder:
-                time_the_store(name, url, Path(folder), given.stored)
+                time_the_store(name, url, Path(folder), large)
     finally:
         postgres.remove()
-    if given.scored:
-        watch_memory(given.scored)
 
 
 if __name__ == "__main__":

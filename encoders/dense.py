@@ -24,8 +24,9 @@ def linear(
     if not (weight.is_mkldnn or (worth_it and _HAS_ONEDNN and inferring_on_cpu(inputs))):
         plain = functional.linear(inputs, weight, bias)
         return functional.gelu(plain, approximate=gelu) if gelu else plain
-    # oneDNN compiles a kernel for each shape, so we allow 16 counts of rows in each doubling.
-    count, step = len(rows), 1 << max(len(rows).bit_length() - 5, 2)
+    # oneDNN compiles a kernel for each shape, and keeps it. So rows come in a few counts only.
+    count = len(rows)
+    step = max(1 << count.bit_length() >> (4 if count > 256 else 3), 4)
     rows = functional.pad(rows, (0, 0, 0, -count % step)) if count % step else rows.contiguous()
     outputs: Tensor = torch.ops.mkldnn._linear_pointwise(
         rows, weight, bias, "gelu" if gelu else "none", [], gelu or ""

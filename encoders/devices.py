@@ -22,4 +22,4 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 
 def token_budget(device: torch.device) -> int:
     """Words in a batch: few enough to stay in a CPU's cache, or enough to fill a GPU."""
-    return 131_072 if device.type == "cuda" else 8_192
+    return 131_072 if device.type == "cuda" else 4_096

@@ -74,8 +74,7 @@ class TextTower:
             layers = [name for name, each in moved.items() if each.ndim == 2 and "weight" in name]
             return _Weights(moved | {name: prepared(moved[name], USUAL_ROWS) for name in layers})
 
-        # The token table is most of the tower. Left as stored, only its used rows leave the disk.
-        self._table = load("text.token_embedding.")["weight"]
+        self._load = load
         self._positions = kept("text.positional_")["embedding"]
         self._blocks = [kept(f"text.transformer.resblocks.{layer}.") for layer in range(LAYERS)]
         self._final, self._projection = kept("text.ln_final."), kept("text.text_projection.")
@@ -84,7 +83,9 @@ class TextTower:
     def encode(self, tokens: Tensor) -> Tensor:
         """Unit vectors, from rows of exactly CONTEXT_LENGTH tokens on the CPU."""
         distinct, places = tokens.unique(return_inverse=True)
-        states = self._table[distinct].to(self._positions)[places.to(self._positions.device)]
+        # The token table is most of the tower. Only the rows in use leave the disk, and briefly.
+        table = self._load("text.token_embedding.")["weight"]
+        states = table[distinct].to(self._positions)[places.to(self._positions.device)]
         states += self._positions
         for weights in self._blocks:  # The answer is read at the last position alone.
             states = weights.block(_TEXT, states, only_last=weights is self._blocks[-1])

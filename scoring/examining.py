@@ -21,7 +21,7 @@ from scoring.suspect_words import Finding, findings
 from scoring.text_batch import TextBatch
 
 # Responses are taken about this many characters at a time, which bounds the memory in use.
-CHUNK_CHARACTERS = 400_000
+CHUNK_CHARACTERS = 200_000
 RESPONSE_OVERHEAD = 20
 
 

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -32,6 +33,14 @@ from pictomark.cli import (
     words,
 )
 from workers.logs import silence_events
+
+# glibc would keep each scoring thread's peak, and oneDNN 1,024 kernels of 0.3 MB. Only the
+# environment can say otherwise, and the processes that we start inherit it.
+_LESS_MEMORY = {
+    "MALLOC_ARENA_MAX": "1",
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "192",
+    "LRU_CACHE_CAPACITY": "192",
+}
 
 # Typer's own tracebacks can print local variables, and with them learners' text.
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -80,6 +89,8 @@ class _AboveProgressBars(logging.Handler):
 
 
 def main() -> None:
+    for name, value in _LESS_MEMORY.items():
+        os.environ.setdefault(name, value)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A table may hold what the terminal can't show.
     logging.basicConfig(

@@ -1,11 +1,14 @@
-"""A worker's share of its machine: a GPU of its own, and its part of the cores."""
+"""A worker's share of its machine: a GPU of its own, its part of the cores, and memory."""
 
+import ctypes
 import os
 from functools import lru_cache
 
 import joblib
 import torch
 from threadpoolctl import threadpool_limits
+
+_LIBC = ctypes.CDLL(None)
 
 
 def take_gpu(slot: int) -> tuple[str, int]:
@@ -16,6 +19,12 @@ def take_gpu(slot: int) -> tuple[str, int]:
     ours = (listed.split(",") if listed else list(map(str, range(count))))[slot % count].strip()
     os.environ["CUDA_VISIBLE_DEVICES"] = ours
     return (f"cuda:{ours}", count) if torch.cuda.is_available() else ("cpu", 0)
+
+
+def give_back_memory() -> None:
+    """glibc would keep what the largest batch, or loading the tokenizer, once needed."""
+    if trim := getattr(_LIBC, "malloc_trim", None):
+        trim(0)
 
 
 def share_cores(workers: int) -> None:

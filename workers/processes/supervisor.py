@@ -44,8 +44,6 @@ class _Child:
 
 def supervise(database: Database, settings: QueueSettings, stopping: Event) -> None:
     """Until `stopping` is set. Then each worker finishes the batch in hand."""
-    # Two threads take turns at scoring, and glibc would keep each one's peak of memory.
-    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     children = [_Child(settings, 0)]
     wanted = None  # Until the first worker has shown that one can start, and counted the GPUs.
     try:

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 import warnings
 from collections.abc import Callable
 from threading import Event, Thread
@@ -13,7 +14,7 @@ from encoders.errors import ServiceError
 from scoring.settings import SHIPPED_MODEL
 from workers.logs import describe, event_log
 from workers.processes.broker import NIGHT_TASK, WAKE_TASK, celery_app
-from workers.processes.hardware import share_cores, take_gpu
+from workers.processes.hardware import give_back_memory, share_cores, take_gpu
 from workers.processes.heartbeat import Heartbeat
 from workers.rescoring.nights import start_night
 from workers.scorers import try_out
@@ -22,6 +23,7 @@ from workers.shift import SWEEP_SECONDS, Shift
 from workers.store.database import Database
 
 BROKEN = 71  # An exit status.
+TIDYING_SECONDS = 3
 log = event_log("worker")
 
 
@@ -37,6 +39,7 @@ class Worker:
         self._app = celery_app(settings)
         self._stopped = Event()
         self._outage = ""
+        self._next_tidying = 0.0
 
     def run(self, on_ready: Callable[[], None]) -> None:
         """Work until SIGTERM or Ctrl-C, and finish the batch in hand."""
@@ -83,6 +86,9 @@ class Worker:
 
     def _proceed(self) -> bool:
         share_cores(self._heartbeat.neighbours)
+        if time.monotonic() > self._next_tidying:
+            give_back_memory()
+            self._next_tidying = time.monotonic() + TIDYING_SECONDS
         return state.should_stop is None and not self._stopped.is_set()
 
     def _task(self, deed: Callable[..., None]) -> Callable[..., None]:
