@@ -135,21 +135,23 @@ def watch_memory(count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stored", type=int, default=1_000_000)
-    parser.add_argument("--scored", type=int, default=100_000, help="while memory is watched")
+    parser.add_argument("--scored", type=int, default=50_000, help="while memory is watched")
+    parser.add_argument("--only", choices=("SQLite", "PostgreSQL"))
     given = parser.parse_args()
     if given.stored:
-        time_both_stores(given.stored)
+        time_stores(given.stored, given.only)
     if given.scored:
         watch_memory(given.scored)
 
 
-def time_both_stores(large: int) -> None:
+def time_stores(large: int, only: str | None) -> None:
     print("| database | stored | claim, ms | page, ms | stored a second | regraded a second |")
     postgres = Postgres()
     try:
         for name, url in ("SQLite", ""), ("PostgreSQL", postgres.create("scale")):
-            with TemporaryDirectory() as folder:
-                time_the_store(name, url, Path(folder), large)
+            if only in (None, name):
+                with TemporaryDirectory() as folder:
+                    time_the_store(name, url, Path(folder), large)
     finally:
         postgres.remove()
 

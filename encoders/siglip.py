@@ -60,7 +60,8 @@ class Siglip(PictureEncoder):
 
     def encode_texts(self, texts: Sequence[str]) -> Tensor:
         """The text tower with no cache in front of it."""
-        return self._text_tower.encode(self.tokens(texts)).cpu()
+        tokens = self.tokens(texts)  # First, so that the tower reuses the memory that parsing took.
+        return self._text_tower.encode(tokens).cpu()
 
     def tokens(self, texts: Sequence[str]) -> Tensor:
         encodings = self._tokenizer.encode_batch(list(map(canonical, texts)))

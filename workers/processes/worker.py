@@ -34,8 +34,10 @@ class Worker:
         self._shift = Shift(Database(settings), settings, name)
         self._heartbeat = Heartbeat(self._shift, self._device)
         scorer = self._shift.batches.scorers.of(Calibration.load(SHIPPED_MODEL))
+        if second := scorer.second_reader:
+            second.read([""])  # No response should wait for it to load.
         try_out(scorer)
-        self._second_reader = scorer.second_reader is not None
+        self._second_reader = second is not None
         self._app = celery_app(settings)
         self._stopped = Event()
         self._outage = ""
