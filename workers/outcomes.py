@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from scoring.results import Record, Response
 from workers.entries import NO_COLUMNS, Entry, Outcome
@@ -53,12 +53,6 @@ def progress_of(exam: Exam, names: Sequence[str]) -> list[Progress]:
         rows = connection.execute(_with_failures().where(exam.named_among(connection, names)))
         found = {each.response_id: each for each in map(_progress, rows)}
     return [found[name] for name in names if name in found]
-
-
-def count_overridden(exam: Exam) -> int:
-    count = select(func.count(standings.c.override_id)).join_from(standings, responses)
-    with exam.database.reading() as connection:
-        return connection.scalar(count.where(responses.c.exam_id == exam.id)) or 0
 
 
 def pages(exam: Exam, query: AnySelect, size: int = PAGE_SIZE) -> Iterator[list[AnyRow]]:

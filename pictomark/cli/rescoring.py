@@ -44,10 +44,9 @@ def activate(
     """
     settings = QueueSettings.resolve(**locals())
     from workers import activation
+    from workers.census.overview import piles_of, stale_in
     from workers.library import Library
-    from workers.outcomes import count_overridden
     from workers.prompts import prompts_of
-    from workers.rescoring.preview import count_stale
 
     with open_exam(settings, exam) as stored:
         library = Library(stored.database, settings)
@@ -68,12 +67,12 @@ def activate(
                 f"The calibration has no labels for the picture of {name_a_few(unknown)}. The "
                 "model's own thresholds apply there, and the report's promise doesn't."
             )
-        if now.scale != scale and (overridden := count_overridden(stored)):
+        if now.scale != scale and (overridden := piles_of(stored).reviewed):
             stderr.print(
                 f"Marks now run from {now.scale[0]} to {now.scale[1]}, but {overridden:,} "
                 "overrides keep their marks on the old scale. Override them again."
             )
-        stale = count_stale(stored, now.version)
+        stale = stale_in(stored)
     news = f"Changed {', '.join(changed)}." if changed else "Nothing has changed."
     stderr.print(f"{news} The exam has model {now.model} and calibration {now.version}.")
     if stale:
