@@ -47,13 +47,11 @@ def video_frames(content: bytes, name: str) -> Iterator[Image.Image]:
             "In the checkout: pip install '.[video]'"
         ) from error
     try:
-        with av.open(
-            io.BytesIO(content), "r", container_of(content), metadata_errors="ignore"
-        ) as container:
+        with av.open(io.BytesIO(content), "r", container_of(content)) as container:
             stream = container.streams.best("video")
-            if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+            if not isinstance(stream, av.VideoStream) or stream.cctx is None:
                 raise InputError(f"{name} holds no video that we can read. Save it again as MP4.")
-            if stream.width * stream.height > MAX_FRAME_PIXELS:
+            if stream.cctx.width * stream.cctx.height > MAX_FRAME_PIXELS:
                 raise InputError(f"{name} is larger than 4K. Save a smaller copy.")
             yield from _sampled(stream, _packets(container, stream, name))
     except (av.FFmpegError, OSError, EOFError, ValueError) as error:
@@ -82,7 +80,7 @@ def _sampled(stream: "VideoStream", packets: "list[Packet[Any]]") -> Iterator[Im
     wanted = [starts[place] for place in sampled_places(starts, end)]
     keys = [(at, _start(each)) for at, each in enumerate(packets) if each.is_keyframe]
     for key, times in groupby(wanted, lambda t: max([at for at, s in keys if s <= t], default=0)):
-        stream.codec_context.flush_buffers()
+        stream.cctx.flush_buffers()
         frames = (frame for each in (*packets[key:], None) for frame in stream.decode(each))
         shown = next(frames, None)
         if shown is None:

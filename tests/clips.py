@@ -20,7 +20,7 @@ def clip(path, images, seconds=0.1, rotation=0, **options):
         return path
     with av.open(path, "w", options=options) as container:
         stream = container.add_stream(CODECS[path.suffix.lower()], rate=10, options={"g": "12"})
-        stream.width, stream.height = images[0].size
+        stream.cctx.width, stream.cctx.height = images[0].size
         if rotation:
             stream.set_display_rotation(rotation)
         for image, start in zip(images, np.cumsum([0, *durations]), strict=False):

@@ -46,13 +46,13 @@ def _clip(picture: Picture, container: str) -> Rendition:
         import av
     except ImportError as error:
         raise InputError("A clip needs another package: pip install '.[video]'") from error
-    with av.open(io.BytesIO(picture.content), "r", container, metadata_errors="ignore") as source:
+    with av.open(io.BytesIO(picture.content), "r", container) as source:
         video, sound = source.streams.best("video"), source.streams.best("audio")
-        streams: list[Any] = [each for each in (video, sound) if each and each.codec_context]
+        streams: list[Any] = [each for each in (video, sound) if each and each.cctx]
         media_type, codecs = _PLAYABLE.get(container, ("", set()))
         if (
-            {each.codec_context.codec.canonical_name for each in streams} <= codecs
-            and streams[0].pix_fmt in ("yuv420p", "yuvj420p")
+            {each.cctx.codec.canonical_name for each in streams} <= codecs
+            and streams[0].cctx.pix_fmt in ("yuv420p", "yuvj420p")
             and (container == "mp4" or b"webm" in picture.content[:64])
         ):
             return Rendition(picture.content, media_type)
@@ -64,12 +64,12 @@ def _clip(picture: Picture, container: str) -> Rendition:
 def _convert(source: Any, streams: list[Any], target: Any) -> None:
     """To H.264 and AAC. `streams` has the picture first."""
     original = streams[0]
-    shrink = min(LARGEST_CLIP_SIDE / max(original.width, original.height), 1)
+    shrink = min(LARGEST_CLIP_SIDE / max(original.cctx.width, original.cctx.height), 1)
     video = target.add_stream("libx264", options={"preset": "veryfast"}, pix_fmt="yuv420p")
-    video.width, video.height = (
-        max(2 * round(side * shrink / 2), 2) for side in (original.width, original.height)
+    video.cctx.width, video.cctx.height = (
+        max(2 * round(side * shrink / 2), 2) for side in (original.cctx.width, original.cctx.height)
     )
-    video.codec_context.time_base = MILLISECOND
+    video.cctx.time_base = MILLISECOND
     sound = target.add_stream("aac", rate=48_000) if len(streams) > 1 else None
     shown_at = -1
     for packet in source.demux(streams):

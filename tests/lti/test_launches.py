@@ -30,6 +30,7 @@ def altered(begun, changes, key=None, algorithm="RS256", **header):
     claims = {name: value for name, value in claims.items() if value is not None}
     if key is None and algorithm == "RS256":
         key = key_pair("platform")[0]
+    key = key and jwt.Key.load(key, algorithm)
     header = {"kid": jwt.get_unverified_header(token)["kid"]} | header
     return Begun(
         begun.fields | {"id_token": jwt.encode(claims, key, algorithm, header)}, begun.cookie

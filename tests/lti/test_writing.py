@@ -114,7 +114,7 @@ def test_any_other_clip_is_converted_and_keeps_its_pace(tmp_path, suffix):
     (shown := tmp_path / "shown.mp4").write_bytes(rendition(Picture.read(original), False).content)
     assert levels_of(shown) == pytest.approx(levels_of(original), abs=12)
     with av.open(shown) as converted:
-        assert converted.streams.video[0].codec.name == "h264"
+        assert converted.streams.video[0].cctx.codec.name == "h264"
         assert converted.duration / 1e6 == pytest.approx(2.4, abs=0.15)
 
 

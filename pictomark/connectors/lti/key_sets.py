@@ -9,7 +9,7 @@ import jwt
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey
 
 from encoders.errors import ServiceError
-from pictomark.connectors.lti.keys import KEY_BITS
+from pictomark.connectors.lti.keys import ALGORITHM, KEY_BITS
 from pictomark.connectors.outgoing import request
 
 KEPT_SECONDS = 3_600
@@ -19,11 +19,11 @@ PAUSE_SECONDS = 5  # Anyone can name an unknown key, and mustn't make us flood t
 class _KeySet:
     def __init__(self, address: str) -> None:
         self._address, self._lock = address, Lock()
-        self._keys: dict[str | None, RSAPublicKey] = {}
+        self._keys: dict[str | None, jwt.Key] = {}
         self._asked_at = self._fetched_at = -math.inf
         self._problem: str | None = None
 
-    def key(self, name: str | None) -> RSAPublicKey | None:
+    def key(self, name: str | None) -> jwt.Key | None:
         if self._lacks(name):
             with self._lock:  # A whole class launches at once, and one request serves them all.
                 if self._lacks(name) and time.monotonic() >= self._asked_at + PAUSE_SECONDS:
@@ -47,17 +47,17 @@ class _KeySet:
 _KEY_SETS: dict[str, _KeySet] = {}
 
 
-def platform_key(address: str, name: str | None) -> RSAPublicKey | None:
+def platform_key(address: str, name: str | None) -> jwt.Key | None:
     return _KEY_SETS.setdefault(address, _KeySet(address)).key(name)
 
 
-def _fetch(address: str) -> dict[str | None, RSAPublicKey]:
+def _fetch(address: str) -> dict[str | None, jwt.Key]:
     reply = request("GET", address, {"Accept": "application/json"})
     if not reply.ok:
         raise ServiceError(f"HTTP {reply.status}. Check its --keys-url.")
     try:
         return {
-            each.key_id: each.key
+            each.key_id: jwt.Key.load(each.key, ALGORITHM)
             for each in jwt.PyJWKSet.from_dict(json.loads(reply.body)).keys
             if isinstance(each.key, RSAPublicKey) and each.key.key_size >= KEY_BITS
         }

@@ -22,7 +22,7 @@ class Ticket(BaseModel):
 
     def sealed(self, platform: Platform) -> str:
         claims = {"aud": type(self).__name__, "exp": int(time.time()) + self.SECONDS}
-        token = jwt.encode(self.model_dump() | claims, platform.keys.secret, ALGORITHM)
+        token = jwt.encode(self.model_dump() | claims, _key(platform), ALGORITHM)
         return f"{platform.destination.id}.{token}"
 
     @classmethod
@@ -30,11 +30,14 @@ class Ticket(BaseModel):
         parts = re.fullmatch(r"(\d{1,9})\.([\w.-]+)", sealed, re.ASCII)
         try:
             if parts and (found := platforms_where(database, destinations.c.id == int(parts[1]))):
-                secret = found[0].keys.secret
-                claims = jwt.decode(parts[2], secret, [ALGORITHM], audience=cls.__name__)
+                claims = jwt.decode(parts[2], _key(found[0]), [ALGORITHM], audience=cls.__name__)
                 return found[0], cls.model_validate(claims)
         except jwt.ExpiredSignatureError:
             raise RefusedError(f"This page has expired. {OPEN_AGAIN}") from None
         except jwt.PyJWTError:
             pass
         raise RefusedError(f"This page isn't valid. {OPEN_AGAIN}")
+
+
+def _key(platform: Platform) -> jwt.Key:
+    return jwt.Key.load(platform.keys.secret, ALGORITHM)
