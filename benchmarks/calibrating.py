@@ -12,22 +12,22 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from benchmarks.sets import data_folder, print_row
-from calibration.agreement import agreement
-from calibration.assessment import Rate, assess
-from calibration.decisions import Decision, logit
-from calibration.exam import Pairs
-from calibration.exam_fitting import fit_exam
-from calibration.guarantee import Risk
-from calibration.labelled import Answers, LabelledExam
-from calibration.measures import missed_at
 from pictomark import calibrate
+from pictomark.calibrating.labelled_exam import read_exam
+from pictomark.calibration.agreement import agreement
+from pictomark.calibration.assessment import Rate, assess
+from pictomark.calibration.decisions import Decision, logit
+from pictomark.calibration.exam_fitting import fit_exam
+from pictomark.calibration.exam_profile import Pairs
+from pictomark.calibration.guarantee import Risk
+from pictomark.calibration.labelled import Answers, LabelledExam
+from pictomark.calibration.measures import missed_at
 from pictomark.formats.labelled import Columns, Labelled, read_labelled
 from pictomark.formats.picture_folder import read_pictures
 from pictomark.formats.result_files import writing_csv
 from pictomark.formats.table import read_table
-from pictomark.labelled_exam import read_exam
-from scoring.results import Response, Result
-from scoring.scorer import Scorer
+from pictomark.scoring.results import Response, Result
+from pictomark.scoring.scorer import Scorer
 
 SPLITS, SPLIT_SIZES, DRAWS, LABELLED_EACH, MANY = 200, (400, 2_000), 5, 100, 100_000
 

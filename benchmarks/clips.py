@@ -6,15 +6,15 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.relevance import peer_scores
 from benchmarks.sets import data_folder, print_row
-from calibration.decisions import Decision
-from calibration.measures import missed_at, pairwise_accuracy
-from pictomark.evaluation import LabelledSet, evaluate
+from pictomark.calibration.decisions import Decision
+from pictomark.calibration.measures import missed_at, pairwise_accuracy
+from pictomark.evaluate.relevance_measures import LabelledSet, evaluate
+from pictomark.evaluate.word_measures import evaluate_words
 from pictomark.formats.picture_folder import read_pictures
 from pictomark.formats.responses import read_responses
-from pictomark.swapping import falsify
-from pictomark.word_evaluation import evaluate_words
-from scoring.scorer import Scorer
-from vtc.variants import SwapMethod
+from pictomark.scoring.scorer import Scorer
+from pictomark.train.swapping import falsify
+from pictomark.vtc.variants import SwapMethod
 
 
 def main() -> None:

@@ -18,30 +18,30 @@ import urllib3
 from benchmarks.exam_day import repeated
 from benchmarks.made_up import made_up_answers
 from benchmarks.servers import Postgres
-from calibration.decisions import Decision
-from pictomark.console.cookies import SECRET, Cookies, form_token
+from pictomark.accounts.people import Person, Role, add_person
+from pictomark.accounts.sessions import open_session
+from pictomark.calibrating.fittings import begin_fitting
+from pictomark.calibrating.proposals import activate_proposal
+from pictomark.calibrating.samples import draw_sample
+from pictomark.calibration.decisions import Decision
+from pictomark.db.database import Database
 from pictomark.demo import PICTURES
+from pictomark.entries import Entry
+from pictomark.exams.exam import Exam
+from pictomark.exams.rescoring.runs import start_run
+from pictomark.exams.review.browsing import SAMPLE, Selection
+from pictomark.exams.review.items import review_item, review_items
+from pictomark.exams.review.verdicts import Verdict, give_verdict
+from pictomark.exams.submission import store_submission
 from pictomark.formats.picture_folder import read_pictures
-from pictomark.gateway import Gateway
-from pictomark.stored_calibrating import fit_stored_exam
-from pictomark.web.app import create_app
-from pictomark.web.server import address_of, listen, serving
-from workers.calibrating.fittings import begin_fitting
-from workers.calibrating.proposals import activate_proposal
-from workers.calibrating.samples import draw_sample
-from workers.entries import Entry
-from workers.exams import Exam
-from workers.logs import silence_events
-from workers.people.accounts import Person, Role, add_person
-from workers.people.sessions import open_session
-from workers.rescoring.runs import start_run
-from workers.reviewing.browsing import SAMPLE, Selection
-from workers.reviewing.scripts import script_of, scripts_of
-from workers.reviewing.verdicts import Verdict, give_verdict
-from workers.settings import QueueSettings
-from workers.shift import Shift
-from workers.store.database import Database
-from workers.submission import store_submission
+from pictomark.logs import silence_events
+from pictomark.server.app import create_app
+from pictomark.server.console.cookies import SECRET, Cookies, form_token
+from pictomark.server.context import AppContext
+from pictomark.server.listener import address_of, listen, serving
+from pictomark.settings import QueueSettings
+from pictomark.workers.fitting import fit_stored_exam
+from pictomark.workers.loop import WorkerLoop
 
 SIZES, REPEATS, LABELLED = (1_000, 100_000), 40, 400
 VERDICT = "a verdict, and the next response"
@@ -74,7 +74,7 @@ class Console(NamedTuple):
         url = f"{self.url}/console{PAGES[name].format(middle=self.middle)}"
         headers = {"Cookie": f"{Cookies(self.url).full_name(SECRET)}={self.secret}"}
         with self.exam.database.reading() as connection:
-            seen = script_of(connection, self.exam, self.middle).state
+            seen = review_item(connection, self.exam, self.middle).state
         form = {"token": form_token(self.secret), "seen": seen, "decision": "on_topic"}
         started = time.perf_counter()
         if name == VERDICT:
@@ -84,27 +84,27 @@ class Console(NamedTuple):
         return time.perf_counter() - started
 
 
-def examined(shift: Shift, person: Person, size: int) -> Exam:
-    library, answers = shift.library, repeated(made_up_answers(SIZES[0]), size + size // 10)
+def examined(loop: WorkerLoop, person: Person, size: int) -> Exam:
+    artifacts, answers = loop.artifacts, repeated(made_up_answers(SIZES[0]), size + size // 10)
     entries, pictures = list(map(Entry, answers)), read_pictures(PICTURES, answers)
-    exam = store_submission(library, person.organisation, "x", entries[:size], pictures).exam
-    shift.work()
-    draw_sample(library, exam, LABELLED, 0)
+    exam = store_submission(artifacts, person.organisation, "x", entries[:size], pictures).exam
+    loop.work()
+    draw_sample(artifacts, exam, LABELLED, 0)
     sample = Selection(exam, SAMPLE)
     with exam.database.reading() as connection:
-        scripts = scripts_of(connection, exam, sample.after(connection, 0, LABELLED))
+        scripts = review_items(connection, exam, sample.after(connection, 0, LABELLED))
     for each in scripts:  # Labelled by the model itself, with its doubts taken as on topic.
         assert each.outcome
         said = Decision(each.outcome.record["decision"])
         verdict = Verdict(Decision.ON_TOPIC if said is Decision.REVIEW else said)
-        give_verdict(library, sample, person, each.id, verdict, seen=each.state)
+        give_verdict(artifacts, sample, person, each.id, verdict, seen=each.state)
     started = time.process_time()
-    fit_stored_exam(library, shift.batches, exam, begin_fitting(exam, person.name))
+    fit_stored_exam(artifacts, loop.batches, exam, begin_fitting(exam, person.name))
     print(f"Fitting for {size:,} responses took {time.process_time() - started:.0f} s of CPU.")
-    activate_proposal(library, exam, 1, person.name)
+    activate_proposal(artifacts, exam, 1, person.name)
     start_run(exam, max_changed=1)
-    shift.work()
-    store_submission(library, person.organisation, "x", entries[size:], pictures)
+    loop.work()
+    store_submission(artifacts, person.organisation, "x", entries[size:], pictures)
     return exam
 
 
@@ -113,11 +113,11 @@ def console_of(size: int, database_url: str) -> Iterator[Console]:
     with listen("127.0.0.1", 0) as listener:
         url = address_of(listener)
         settings = QueueSettings(database_url=database_url, public_url=url, second_reader=False)
-        with Database(settings) as database, closing(Gateway(database, settings)) as gateway:
+        with Database(settings) as database, closing(AppContext(database, settings)) as context:
             with database.transaction() as connection:
                 person = add_person(connection, "default", "Examiner A", Role.ADMINISTRATOR)
-            exam = examined(Shift(database, settings), person, size)
-            with serving(listener, create_app(gateway)):
+            exam = examined(WorkerLoop(database, settings), person, size)
+            with serving(listener, create_app(context)):
                 yield Console(exam, url, open_session(database, person), size // 2)
 
 

@@ -13,14 +13,14 @@ from tempfile import TemporaryDirectory
 from sklearn.model_selection import GroupKFold
 
 from benchmarks.sets import ON_TOPIC, data_folder, print_row
-from calibration.decisions import Decision
-from calibration.fitting import fit_calibration
-from pictomark.default_calibration import score_set
+from pictomark.calibration.decisions import Decision
+from pictomark.calibration.fitting import fit_calibration
 from pictomark.formats.picture_folder import read_pictures
 from pictomark.formats.responses import read_responses
 from pictomark.formats.table import read_table
-from scoring.results import Response, Result
-from scoring.scorer import Scorer
+from pictomark.scoring.results import Response, Result
+from pictomark.scoring.scorer import Scorer
+from pictomark.train.default_calibration import score_set
 
 Judge = Callable[[list[Response]], list[Result]]
 SAMPLE, UNRELATED_PICTURES, ESSAY_SENTENCES = 200, 20, 8

@@ -14,13 +14,12 @@ import psutil
 from sqlalchemy import select
 
 from benchmarks.servers import PICTOMARK, Postgres, Redis, Service, eventually, free_port
+from pictomark.db.database import Database
+from pictomark.db.tables import leases, workers
 from pictomark.demo import PICTURES
-from scoring.results import Response
-from scoring.settings import ScoringSettings
-from workers.exams import Exam
-from workers.settings import DEFAULT_ORGANISATION, QueueSettings
-from workers.store.database import Database
-from workers.store.tables import leases, workers
+from pictomark.exams.exam import Exam
+from pictomark.scoring.results import Response
+from pictomark.settings import DEFAULT_ORGANISATION, QueueSettings, ScoringSettings
 
 EXAM = "exam day"
 LEASE_SECONDS = 3

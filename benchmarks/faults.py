@@ -18,12 +18,12 @@ from benchmarks import exam_day
 from benchmarks.exam_day import LEASE_SECONDS, Deployment
 from benchmarks.made_up import made_up_answers
 from benchmarks.servers import eventually
+from pictomark.db.tables import results
 from pictomark.demo import PICTURES
+from pictomark.exams.outcomes import outcomes
 from pictomark.formats.responses import read_responses
-from scoring.results import Record, Response
-from workers.outcomes import outcomes
-from workers.status import read_status
-from workers.store.tables import results
+from pictomark.scoring.results import Record, Response
+from pictomark.workers.status import read_status
 
 # Each gets the deployment, the worker that holds a batch, and the next file to be submitted.
 Fault = Callable[[Deployment, int, Path], None]

@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pictomark.demo import PICTURES
+from pictomark.entries import Entry, Outcome
 from pictomark.formats.exam_file import read_exam_file
 from pictomark.formats.file_options import FileOptions
 from pictomark.formats.result_files import write_results
-from scoring.results import Response
-from workers.entries import Entry, Outcome
+from pictomark.scoring.results import Response
 
 RESPONSES, WORDS = 100_000, 20
 VOCABULARY = ("a", "the", "cat", "dog", "is", "looking", "at", "camera", "with", "green", "eyes")

@@ -12,12 +12,12 @@ from torch import Tensor
 from benchmarks.made_up import made_up_answers
 from benchmarks.offline import demo_pictures, open_offline, random_text_weights
 from benchmarks.peer import Peer, seconds
-from encoders.batching import length_sorted_batches
-from encoders.devices import token_budget
-from encoders.siglip import Siglip
-from encoders.text import words_of
-from scoring.results import Response
-from scoring.scorer import Scorer
+from pictomark.encoders.batching import length_sorted_batches
+from pictomark.encoders.devices import token_budget
+from pictomark.encoders.siglip import Siglip
+from pictomark.encoders.text import words_of
+from pictomark.scoring.results import Response
+from pictomark.scoring.scorer import Scorer
 
 RESPONSES, RUNS = 100_000, 5
 
@@ -51,7 +51,7 @@ def main() -> None:
         demo_pictures(),
         [each for each in made_up_answers(RESPONSES) if each.text],
     )
-    with patch("scoring.model.open_encoder", open_offline):
+    with patch("pictomark.scoring.model.open_encoder", open_offline):
         alone, both = Scorer.load(second_reader=False), Scorer.load()
     encoder, device = alone.model.encoder, alone.model.device
     assert isinstance(encoder, Siglip)

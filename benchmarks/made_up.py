@@ -3,7 +3,7 @@
 import random
 from itertools import product
 
-from scoring.results import Response
+from pictomark.scoring.results import Response
 
 _OPENINGS = ("A", "The", "I see a", "There is a", "It shows a", "This", "Here the", "One")
 _LOOKS = ("", "nice", "lovely", "pretty", "beautiful", "good", "fine", "real", "great", "little")

@@ -15,13 +15,13 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from benchmarks.peer import text_tower
-from encoders.pictures import Picture
-from encoders.siglip import Siglip
-from encoders.siglip_files import SiglipFiles
-from encoders.siglip_towers import CONTEXT_LENGTH
-from encoders.vector_cache import VectorCache
 from pictomark.demo import PICTURES
-from scoring.settings import ScoringSettings
+from pictomark.encoders.pictures import Picture
+from pictomark.encoders.siglip import Siglip
+from pictomark.encoders.siglip_files import SiglipFiles
+from pictomark.encoders.siglip_towers import CONTEXT_LENGTH
+from pictomark.encoders.vector_cache import VectorCache
+from pictomark.settings import ScoringSettings
 
 STORED_VIEWS = Path(__file__).with_name("demo_views.safetensors")
 TOKENS = 4_096

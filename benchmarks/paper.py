@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from benchmarks.sets import ON_TOPIC, paper_arguments
-from calibration.measures import Measures, paired_measures
-from encoders.devices import best_device
+from pictomark.calibration.measures import Measures, paired_measures
+from pictomark.encoders.devices import best_device
+from pictomark.evaluate.answer_sets import AnswerSet
 from pictomark.formats.responses import read_responses
 from pictomark.formats.training_data import Material
-from pictomark.scored_sets import AnswerSet
-from pictomark.training import Job, make_paper_variant
-from relevance.variants import Variant
-from scoring.model import Model
-from scoring.settings import ScoringSettings
+from pictomark.relevance.variants import Variant
+from pictomark.scoring.model import Model
+from pictomark.settings import ScoringSettings
+from pictomark.train.networks import TrainingJob, make_paper_variant
 
 ROWS = {
     Variant.COSINE: "LSTM-COS",
@@ -40,7 +40,7 @@ def main() -> None:
         folder = arguments.out / encoder.removeprefix("timm/") / variant
         settings = ScoringSettings.resolve(model=folder)
         if not (folder / "relevance.json").exists():
-            job = Job(settings, material, folder)
+            job = TrainingJob(settings, material, folder)
             make_paper_variant(job, variant, encoder, arguments.encoder_weights)
         model = Model(settings, best_device())
         learners, captions = measure(model, data, "SAILS"), measure(model, data, "Flickr8k test")

@@ -9,8 +9,8 @@ import torch
 from open_clip.transformer import TextTransformer
 from torch import Tensor, nn
 
-from encoders.devices import fast_dtype
-from encoders.siglip_towers import CONTEXT_LENGTH, HEADS, WIDTH
+from pictomark.encoders.devices import fast_dtype
+from pictomark.encoders.siglip_towers import CONTEXT_LENGTH, HEADS, WIDTH
 
 TOKENS = 256_000
 

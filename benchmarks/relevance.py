@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.sets import EXPERT, ON_TOPIC, data_folder, open_peer, print_row
-from calibration.arrays import Floats
-from calibration.measures import missed_at, pairwise_accuracy
-from encoders.devices import fast_dtype
-from pictomark.evaluation import LabelledSet, evaluate, kendall_tau_c
+from pictomark.calibration.arrays import Floats
+from pictomark.calibration.measures import missed_at, pairwise_accuracy
+from pictomark.encoders.devices import fast_dtype
+from pictomark.evaluate.relevance_measures import LabelledSet, evaluate, kendall_tau_c
 from pictomark.formats.picture_folder import encode_pictures
 from pictomark.formats.responses import read_responses, read_rows
-from scoring.results import Response
-from scoring.scorer import Scorer
+from pictomark.scoring.results import Response
+from pictomark.scoring.scorer import Scorer
 
 RATINGS = ("rating_1", "rating_2", "rating_3")
 NOT_OWN_CAPTION = {"own_caption": "0"}

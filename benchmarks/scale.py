@@ -14,20 +14,20 @@ from benchmarks import exam_day
 from benchmarks.made_up import made_up_answers
 from benchmarks.peer import seconds
 from benchmarks.servers import Postgres
-from encoders.pictures import Picture
+from pictomark.db.database import Database
 from pictomark.demo import PICTURES
-from scoring.results import Response
-from workers.activation import activate
-from workers.batches import BatchScorer
-from workers.entries import Entry
-from workers.jobs import Claim, JobQueue, Scored
-from workers.library import Library
-from workers.outcomes import page_of_progress
-from workers.rescoring.runs import start_run
-from workers.settings import QueueSettings
-from workers.shift import Shift
-from workers.store.database import Database
-from workers.submission import add_responses, store_submission
+from pictomark.encoders.pictures import Picture
+from pictomark.entries import Entry
+from pictomark.exams.activation import activate
+from pictomark.exams.artifacts import ArtifactStore
+from pictomark.exams.outcomes import page_of_progress
+from pictomark.exams.rescoring.runs import start_run
+from pictomark.exams.submission import add_responses, store_submission
+from pictomark.scoring.results import Response
+from pictomark.settings import QueueSettings
+from pictomark.workers.batches import BatchScorer
+from pictomark.workers.jobs import Claim, JobQueue, Scored
+from pictomark.workers.loop import WorkerLoop
 
 SMALL, AT_ONCE, PAGE, TRIALS = 10_000, 10_000, 100, 15
 
@@ -37,13 +37,13 @@ class Store:
 
     def __init__(self, database: Database, settings: QueueSettings) -> None:
         self._settings, self.size = settings, 0
-        self._library = Library(database, settings)
+        self._artifacts = ArtifactStore(database, settings)
         self._queue = JobQueue(database, settings, "benchmark")
-        self._batches = BatchScorer(self._library, AT_ONCE)
+        self._batches = BatchScorer(self._artifacts, AT_ONCE)
         self._answers = made_up_answers(500)
         self._known: dict[tuple[str, str], Scored | str] = {}
         pictures = {path.stem: Picture.read(path) for path in PICTURES.iterdir()}
-        self.exam = store_submission(self._library, settings.organisation, "x", [], pictures).exam
+        self.exam = store_submission(self._artifacts, settings.organisation, "x", [], pictures).exam
 
     def submit(self, count: int) -> None:
         numbers, answers = range(self.size, self.size + count), self._answers
@@ -77,17 +77,21 @@ class Store:
         return median(seconds(partial(page_of_progress, self.exam, at, PAGE)) for at in starts)
 
     def regrade(self) -> None:
-        changed = self._library.calibration(self.exam.current_calibration()).model_dump()
+        changed = self._artifacts.calibration(self.exam.current_calibration()).model_dump()
         path = self._settings.home / "changed.json"
         path.write_text(json.dumps(changed | {"off_topic_below": changed["off_topic_below"] * 1.1}))
-        activate(self.exam, "benchmark", self._library.store(self._library.read(path, None)), {})
+        activate(
+            self.exam, "benchmark", self._artifacts.store(self._artifacts.read(path, None)), {}
+        )
         start_run(self.exam, 1)
-        Shift(self.exam.database, self._settings).work()
+        WorkerLoop(self.exam.database, self._settings).work()
 
     def _finish(self, claim: Claim) -> None:
         keys = {job.id: (job.picture, job.response.text) for job in claim.jobs}
         new = {keys[job.id]: job for job in claim.jobs if keys[job.id] not in self._known}
-        scored = self._batches.score(self._library.calibration(claim.calibration), [*new.values()])
+        scored = self._batches.score(
+            self._artifacts.calibration(claim.calibration), [*new.values()]
+        )
         self._known.update((key, scored[job.id]) for key, job in new.items())
         self._queue.finish(claim, {id_: self._known[key] for id_, key in keys.items()}, 0)
 

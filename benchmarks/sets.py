@@ -4,9 +4,9 @@ import argparse
 import logging
 from pathlib import Path
 
-from encoders.devices import best_device
-from encoders.siglip import Siglip
-from scoring.settings import ScoringSettings
+from pictomark.encoders.devices import best_device
+from pictomark.encoders.siglip import Siglip
+from pictomark.settings import ScoringSettings
 
 ON_TOPIC = {
     "SAILS": ("sails/responses.csv", {"group": "learner", "fits": "1"}),

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from encoders.batching import length_sorted_batches
-from encoders.lexicon import UNKNOWN
-from encoders.text import words_of
+from pictomark.encoders.batching import length_sorted_batches
+from pictomark.encoders.lexicon import UNKNOWN
+from pictomark.encoders.text import words_of
 from pictomark.formats.wrong_words import Falsified
-from vtc.model import VtcNetwork, plain_wording
+from pictomark.vtc.model import VtcNetwork, plain_wording
 
 TOKENS_AT_ONCE = 1_024
 

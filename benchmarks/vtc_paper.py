@@ -9,24 +9,24 @@ import torch
 
 from benchmarks.sets import ON_TOPIC, WRONG_WORDS, paper_arguments, print_row
 from benchmarks.vtc_measures import PaperMeasures, measure
-from encoders.devices import best_device
-from encoders.imagenet import PART, store_encoder
-from encoders.lexicon import Lexicon
-from encoders.siglip import Siglip
-from encoders.storage import has_part
-from encoders.text import words_of
-from encoders.training.corpus import Corpus
+from pictomark.encoders.devices import best_device
+from pictomark.encoders.imagenet import PART, store_encoder
+from pictomark.encoders.lexicon import Lexicon
+from pictomark.encoders.siglip import Siglip
+from pictomark.encoders.storage import has_part
+from pictomark.encoders.text import words_of
+from pictomark.encoders.training.corpus import Corpus
 from pictomark.formats.picture_folder import encode_pictures
 from pictomark.formats.responses import read_responses
 from pictomark.formats.training_data import Material
 from pictomark.formats.wrong_words import Falsified, read_wrong_words
-from pictomark.swapping import falsify
-from pictomark.training import Job, paper_vtc_steps
-from scoring.settings import SHIPPED_MODEL, ScoringSettings
-from vtc.model import VtcNetwork
-from vtc.training.lessons import PaperLessons
-from vtc.training.recipes import train_vtc
-from vtc.variants import VTC_SETTINGS, SwapMethod, VtcSettings, VtcVariant
+from pictomark.settings import SHIPPED_MODEL, ScoringSettings
+from pictomark.train.networks import TrainingJob, paper_vtc_steps
+from pictomark.train.swapping import falsify
+from pictomark.vtc.model import VtcNetwork
+from pictomark.vtc.training.datasets import PaperDataset
+from pictomark.vtc.training.recipes import train_vtc
+from pictomark.vtc.variants import VTC_SETTINGS, SwapMethod, VtcSettings, VtcVariant
 
 SIGLIP, IMAGENET = "SigLIP 2", "ImageNet"
 DETECTORS = list(VtcVariant)[:8]
@@ -45,7 +45,7 @@ class Experiments:
     def __init__(self, data: Path, out: Path) -> None:
         captions, where = ON_TOPIC["Flickr8k test"]
         self._material = Material(data / captions, data / "flickr8k/pictures")
-        self._job = Job(ScoringSettings.resolve(), self._material, out)
+        self._job = TrainingJob(ScoringSettings.resolve(), self._material, out)
         self.captions = read_responses(data / captions, where)
         self._features = cache(self._read_features)
 
@@ -60,7 +60,7 @@ class Experiments:
         job = replace(self._job, folder=self._job.folder / ", ".join([variant, *features]))
         if not has_part(job.folder, VtcNetwork.name):
             run = job.run(corpus, paper_vtc_steps(corpus), variant)
-            lessons = PaperLessons(corpus, lexicon, run.seed)
+            lessons = PaperDataset(corpus, lexicon, run.seed)
             job.finish(train_vtc(VTC_SETTINGS[variant], lessons, run, best_device()), run)
         owners = [numbers[0][each.response.prompt_id] for each in rows]
         return measure(VtcNetwork.load(job.folder, lexicon), rows, torch.cat(views, -1)[owners])

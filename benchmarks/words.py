@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.sets import ON_TOPIC, WRONG_WORDS, data_folder, print_row
+from pictomark.evaluate.word_measures import evaluate_words
 from pictomark.formats.picture_folder import read_pictures
 from pictomark.formats.responses import read_responses
 from pictomark.formats.wrong_words import Falsified, read_wrong_words
-from pictomark.swapping import falsify
-from pictomark.word_evaluation import evaluate_words
-from scoring.results import Response
-from scoring.scorer import Scorer
-from vtc.variants import SwapMethod
+from pictomark.scoring.results import Response
+from pictomark.scoring.scorer import Scorer
+from pictomark.train.swapping import falsify
+from pictomark.vtc.variants import SwapMethod
 
 BANDS = (0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibration.arrays import Floats
+from pictomark.calibration.arrays import Floats
 
 LEAST_AGREEMENT = 0.70
 MOST_BELOW_PEOPLE = 0.10

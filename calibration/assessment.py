@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import beta
 
-from calibration.agreement import Agreement, agreement, standardised_gaps
-from calibration.arrays import Flags, Floats
-from calibration.calibration import Calibration
-from calibration.decisions import Decision, logistic
-from calibration.exam import Pairs
-from calibration.exam_fitting import HeldOut
-from calibration.labelled import LabelledExam
-from calibration.marker import Marker
-from calibration.measures import Measures, labelled_measures, paired_measures
+from pictomark.calibration.agreement import Agreement, agreement, standardised_gaps
+from pictomark.calibration.arrays import Flags, Floats
+from pictomark.calibration.calibration import Calibration
+from pictomark.calibration.decisions import Decision, logistic
+from pictomark.calibration.exam_fitting import HeldOut
+from pictomark.calibration.exam_profile import Pairs
+from pictomark.calibration.labelled import LabelledExam
+from pictomark.calibration.marker import Marker
+from pictomark.calibration.measures import Measures, labelled_measures, paired_measures
 
 
 class Rate(NamedTuple):

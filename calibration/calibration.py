@@ -7,12 +7,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from calibration.decisions import TOP_MARK, Probability, Thresholds, logistic, logit
-from calibration.exam import Exam
-from calibration.guarantee import Risk
-from calibration.marker import Marker
-from encoders.errors import ModelError
-from encoders.files import replacing
+from pictomark.atomic_write import replacing
+from pictomark.calibration.decisions import TOP_MARK, Probability, Thresholds, logistic, logit
+from pictomark.calibration.exam_profile import ExamProfile
+from pictomark.calibration.guarantee import Risk
+from pictomark.calibration.marker import Marker
+from pictomark.errors import ModelError
 
 FILE_NAME = "calibration.json"
 
@@ -33,7 +33,7 @@ class Calibration(Thresholds):
     word_slope: float = Field(gt=0)
     word_intercept: float
     word_threshold: Probability
-    exam: Exam | None = None
+    exam: ExamProfile | None = None
     marker: Marker | None = None
 
     @model_validator(mode="after")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from calibration.arrays import Floats
+from pictomark.calibration.arrays import Floats
 
 NEGLIGIBLE = 1e-7
 

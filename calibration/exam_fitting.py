@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibration.arrays import Flags, Floats, Integers, directions
-from calibration.calibration import Calibration
-from calibration.curves import fit_curve
-from calibration.decisions import Thresholds
-from calibration.exam import CLUES, Exam, Pairs, Prompt
-from calibration.fitting import ScoredWords, fit_word_curve
-from calibration.guarantee import (
+from pictomark.calibration.arrays import Flags, Floats, Integers, directions
+from pictomark.calibration.calibration import Calibration
+from pictomark.calibration.curves import fit_curve
+from pictomark.calibration.decisions import Thresholds
+from pictomark.calibration.exam_profile import CLUES, ExamProfile, Pairs, PromptProfile
+from pictomark.calibration.fitting import ScoredWords, fit_word_curve
+from pictomark.calibration.guarantee import (
     Risk,
     Sample,
     answers_needed,
@@ -21,9 +21,9 @@ from calibration.guarantee import (
     lower_limit,
     lowest_rate,
 )
-from calibration.labelled import Answers, LabelledExam
-from calibration.marker_fitting import fit_marker
-from encoders.errors import InputError
+from pictomark.calibration.labelled import Answers, LabelledExam
+from pictomark.calibration.marker_fitting import fit_marker
+from pictomark.errors import InputError
 
 FOLDS = 10
 PART = 1 - 1 / FOLDS  # Of the answers, which each fold is fitted on.
@@ -142,7 +142,7 @@ def _require_enough(labelled: LabelledExam, risk: Risk) -> None:
             )
 
 
-def _with_doubts(answers: Answers, exam: Exam) -> Answers:
+def _with_doubts(answers: Answers, exam: ExamProfile) -> Answers:
     return replace(answers, advised=answers.advised | (answers.scores < exam.doubt_below))
 
 
@@ -160,7 +160,7 @@ def _doubt_below(answers: Answers, base: Calibration, risk: Risk) -> float:
     return min(base.score_at(base.review_below), affordable)
 
 
-def _frozen(labelled: LabelledExam, doubt_below: float) -> tuple[Exam, Integers]:
+def _frozen(labelled: LabelledExam, doubt_below: float) -> tuple[ExamProfile, Integers]:
     """The exam's knowledge, as yet unweighted; and which reference, if any, each answer became."""
     answers, models, count = labelled.answers, labelled.model_answers, len(labelled.prompt_names)
     vouched = (answers.labels == 1) & ~answers.disputed
@@ -177,8 +177,10 @@ def _frozen(labelled: LabelledExam, doubt_below: float) -> tuple[Exam, Integers]
         written = models.vectors[models.prompts == number][:MOST_REFERENCES]
         references.append(directions(np.concatenate([answers.vectors[own], written]) - centre))
         taken += len(references[-1])
-        prompts.append(Prompt(name=names[0], picture=names[1], references=len(references[-1])))
-    exam = Exam(
+        prompts.append(
+            PromptProfile(name=names[0], picture=names[1], references=len(references[-1]))
+        )
+    exam = ExamProfile(
         prompts=tuple(prompts),
         weights=(0,) * CLUES,
         intercept=0,
@@ -190,7 +192,7 @@ def _frozen(labelled: LabelledExam, doubt_below: float) -> tuple[Exam, Integers]
     return exam, itself
 
 
-def _clues(labelled: LabelledExam, exam: Exam, itself: Integers) -> Clues:
+def _clues(labelled: LabelledExam, exam: ExamProfile, itself: Integers) -> Clues:
     answers, made = labelled.answers, labelled.made
     own = Pairs(np.arange(len(itself)), answers.prompts, answers.scores)
     return Clues(

@@ -5,12 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibration.arrays import Floats
-from calibration.calibration import Calibration
-from calibration.curves import fit_curve
-from calibration.decisions import logistic, logit
-from calibration.guarantee import Risk, Sample, answers_needed, fit_thresholds, fit_word_threshold
-from encoders.errors import InputError
+from pictomark.calibration.arrays import Floats
+from pictomark.calibration.calibration import Calibration
+from pictomark.calibration.curves import fit_curve
+from pictomark.calibration.decisions import logistic, logit
+from pictomark.calibration.guarantee import (
+    Risk,
+    Sample,
+    answers_needed,
+    fit_thresholds,
+    fit_word_threshold,
+)
+from pictomark.errors import InputError
 
 # Stricter than an exam's own, because it will meet pictures unlike these.
 RISK = Risk(false_flags=0.005, reviews=0.045, false_word_flags=0.03)

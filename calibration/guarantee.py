@@ -10,8 +10,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from calibration.arrays import Flags, Floats
-from calibration.decisions import Stored, Thresholds, logistic, logit
+from pictomark.calibration.arrays import Flags, Floats
+from pictomark.calibration.decisions import Stored, Thresholds, logistic, logit
 
 CONFIDENCE = 0.95
 # However much risk is allowed, no flag goes against the odds, and no near certainty is reviewed.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibration.arrays import Flags, Floats, Integers
-from calibration.exam import Pairs
-from calibration.marker import Wording
+from pictomark.calibration.arrays import Flags, Floats, Integers
+from pictomark.calibration.exam_profile import Pairs
+from pictomark.calibration.marker import Wording
 
 
 @dataclass(frozen=True)

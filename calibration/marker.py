@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from calibration.arrays import Floats, Integers, StoredArray, unit
-from calibration.decisions import TOP_MARK, Decision, Stored
+from pictomark.calibration.arrays import Floats, Integers, StoredArray, unit
+from pictomark.calibration.decisions import TOP_MARK, Decision, Stored
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -30,7 +30,7 @@ class Wording(NamedTuple):
     traits: tuple[float, float, float, float]
 
 
-class Scripts(NamedTuple):
+class MarkerInputs(NamedTuple):
     """Answers, ready to be compared."""
 
     vectors: Floats  # Centred, at unit length.
@@ -51,7 +51,7 @@ def question_of(text: str) -> int:
     return _hashed("".join(filter(str.isalnum, text.casefold())))
 
 
-def kernel(these: Scripts, those: Scripts) -> Floats:
+def kernel(these: MarkerInputs, those: MarkerInputs) -> Floats:
     """Like meaning and wording count anywhere, and double for the same picture and question."""
     alike = np.exp(2 * (these.vectors @ those.vectors.T - 1))
     alike += (these.phrases @ those.phrases.T).toarray()
@@ -90,9 +90,9 @@ class Marker(Stored):
         return self
 
     @cached_property
-    def marked(self) -> Scripts:
+    def marked(self) -> MarkerInputs:
         phrases = _bags(self.phrases, self.phrase_counts)
-        return Scripts(unit(self.vectors), phrases, self.traits, self.prompts, self.questions)
+        return MarkerInputs(unit(self.vectors), phrases, self.traits, self.prompts, self.questions)
 
     def estimates(self, wordings: Sequence[Wording], centred: Floats, prompts: Integers) -> Floats:
         found = []
@@ -100,14 +100,14 @@ class Marker(Stored):
             rows = slice(start, start + ROWS_AT_ONCE)
             phrases = [phrases_of(each.words) for each in wordings[rows]]
             traits = np.clip([each.traits for each in wordings[rows]], *TRAIT_RANGES)
-            scripts = Scripts(
+            inputs = MarkerInputs(
                 centred[rows],
                 _bags(np.concatenate(phrases), np.array(list(map(len, phrases)))),
                 ((traits - self.trait_means) / self.trait_spreads).astype(np.float32),
                 prompts[rows],
                 np.array([question_of(each.question) for each in wordings[rows]]),
             )
-            found.append(kernel(scripts, self.marked) @ self.weights + self.intercept)
+            found.append(kernel(inputs, self.marked) @ self.weights + self.intercept)
         return np.concatenate(found)
 
     def mark(self, estimate: float, decision: Decision) -> int | float:

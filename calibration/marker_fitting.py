@@ -3,18 +3,20 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from calibration.arrays import Floats, Integers, directions
-from calibration.exam import Exam
-from calibration.labelled import Answers
-from calibration.marker import TRAIT_RANGES, Marker, kernel, phrases_of, question_of
-from encoders.errors import InputError
+from pictomark.calibration.arrays import Floats, Integers, directions
+from pictomark.calibration.exam_profile import ExamProfile
+from pictomark.calibration.labelled import Answers
+from pictomark.calibration.marker import TRAIT_RANGES, Marker, kernel, phrases_of, question_of
+from pictomark.errors import InputError
 
 RIDGE = 0.3
 CLEAR = 3  # Standard errors.
 FEWEST_MARKS, MOST_MARKS, MOST_LEVELS = 50, 4_000, 101
 
 
-def fit_marker(answers: Answers, exam: Exam, log_odds: Floats) -> tuple[Marker, Integers, Floats]:
+def fit_marker(
+    answers: Answers, exam: ExamProfile, log_odds: Floats
+) -> tuple[Marker, Integers, Floats]:
     """Also the answers that it learnt from, and their leave-one-out estimates."""
     marked, earned = np.flatnonzero(np.isfinite(answers.marks)), _earned(answers)
     if not has_enough_marks(answers):

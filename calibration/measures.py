@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import average_precision_score
 
-from calibration.arrays import Floats
+from pictomark.calibration.arrays import Floats
 
 TOP = 50
 DRAWS = 20

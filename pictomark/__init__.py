@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from calibration.decisions import Decision
-from encoders.errors import InputError, ModelError, PictomarkError, ServiceError
-from scoring.results import Response, Result
+from pictomark.calibration.decisions import Decision
+from pictomark.errors import InputError, ModelError, PictomarkError, ServiceError
+from pictomark.scoring.results import Response, Result
 
 if TYPE_CHECKING:
-    from pictomark.calibrating import calibrate
-    from scoring.scorer import Scorer
+    from pictomark.calibrating.from_file import calibrate
+    from pictomark.scoring.scorer import Scorer
 
 __all__ = [
     "Decision",
@@ -26,11 +26,11 @@ __all__ = [
 def __getattr__(name: str) -> object:
     # Importing torch takes seconds, which the commands that only queue or read must not pay.
     if name == "Scorer":
-        from scoring.scorer import Scorer
+        from pictomark.scoring.scorer import Scorer
 
         return Scorer
     if name == "calibrate":
-        from pictomark.calibrating import calibrate
+        from pictomark.calibrating.from_file import calibrate
 
         return calibrate
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,7 +6,7 @@ A cosine alone favours vague texts, which resemble every picture a little.
 import torch
 from torch import Tensor, nn
 
-from encoders.dense import Dense
+from pictomark.encoders.dense import Dense
 
 TEMPERATURE = 0.01  # SigLIP 2's own: one nat of evidence is about this much cosine.
 RIVALS = 1_024

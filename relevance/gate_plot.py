@@ -6,10 +6,10 @@ from textwrap import fill, shorten
 
 from matplotlib.figure import Figure
 
-from encoders.errors import InputError, ModelError
-from encoders.files import replacing
-from encoders.text import words_of
-from relevance.model import GatedLstm
+from pictomark.atomic_write import replacing
+from pictomark.encoders.text import words_of
+from pictomark.errors import InputError, ModelError
+from pictomark.relevance.model import GatedLstm
 
 FORMATS = ("png", "svg", "pdf")
 

@@ -7,14 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, normalize
 
-from encoders.batching import length_sorted_batches
-from encoders.dense import Dense
-from encoders.devices import token_budget
-from encoders.lexicon import PADDING, Lexicon
-from encoders.network import Network
-from encoders.recurrent import Lstm
-from relevance.baseline import Baseline, soft_maximum
-from relevance.variants import RelevanceSettings
+from pictomark.encoders.batching import length_sorted_batches
+from pictomark.encoders.dense import Dense
+from pictomark.encoders.devices import token_budget
+from pictomark.encoders.lexicon import PADDING, Lexicon
+from pictomark.encoders.network import Network
+from pictomark.encoders.recurrent import Lstm
+from pictomark.relevance.baseline import Baseline, soft_maximum
+from pictomark.relevance.variants import RelevanceSettings
 
 OPEN_GATE = 2.0
 HEAD_SIZE = 1_024

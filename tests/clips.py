@@ -6,7 +6,7 @@ import av
 import numpy as np
 from PIL import Image
 
-from encoders.pictures import Picture
+from pictomark.encoders.pictures import Picture
 
 CODECS = {".mp4": "libx264", ".mov": "mpeg4", ".webm": "libvpx-vp9", ".avi": "mpeg4"}
 ANIMATIONS = (".gif", ".webp", ".png")

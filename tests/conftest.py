@@ -8,10 +8,10 @@ import torch
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from encoders.lexicon import RESERVED, Lexicon
 from pictomark import Scorer
 from pictomark.demo import PICTURES
-from scoring.settings import ScoringSettings
+from pictomark.encoders.lexicon import RESERVED, Lexicon
+from pictomark.settings import ScoringSettings
 from tests.support import SUBJECTS, unavailable, write_csv
 
 pytest_plugins = ["tests.browser", "tests.services"]

@@ -2,18 +2,18 @@
 
 import json
 
-from encoders.pictures import Picture
 from pictomark import Response
+from pictomark.encoders.pictures import Picture
+from pictomark.entries import Entry
+from pictomark.exams.activation import activate
+from pictomark.exams.exam import Exam
+from pictomark.exams.outcomes import outcomes
+from pictomark.exams.rescoring.runs import Run, conclude_finished_runs, start_run
+from pictomark.exams.submission import store_submission
+from pictomark.settings import QueueSettings
+from pictomark.workers.jobs import JobQueue
+from pictomark.workers.loop import WorkerLoop
 from tests.support import CAT, COFFEE
-from workers.activation import activate
-from workers.entries import Entry
-from workers.exams import Exam
-from workers.jobs import JobQueue
-from workers.outcomes import outcomes
-from workers.rescoring.runs import Run, conclude_finished_runs, start_run
-from workers.settings import QueueSettings
-from workers.shift import Shift
-from workers.submission import store_submission
 
 PICTURES = {"cat": Picture.read(CAT), "cup": Picture.read(COFFEE)}
 ON_TOPIC, DOUBTFUL, OFF_TOPIC = TEXTS = (
@@ -41,13 +41,13 @@ class Desk:
     def __init__(self, database, scorer):
         self.database, self.scorer = database, scorer
         self.settings = QueueSettings.resolve(batch_wait_seconds=0)
-        self.shift = self.new_shift()
-        self.library = self.shift.library
+        self.loop = self.new_loop()
+        self.artifacts = self.loop.artifacts
 
-    def new_shift(self, **changes):
-        shift = Shift(self.database, self.settings.model_copy(update=changes))
-        shift.batches.scorers._loaded[self.scorer.calibration.version] = self.scorer
-        return shift
+    def new_loop(self, **changes):
+        loop = WorkerLoop(self.database, self.settings.model_copy(update=changes))
+        loop.batches.scorers._loaded[self.scorer.calibration.version] = self.scorer
+        return loop
 
     def queue(self, **changes):
         return JobQueue(self.database, self.settings.model_copy(update=changes), "a worker")
@@ -57,16 +57,16 @@ class Desk:
         return Exam.named(self.database, "default", "x")
 
     def submit(self, entries, exam="x", pictures=PICTURES, **options):
-        return store_submission(self.library, "default", exam, entries, pictures, **options)
+        return store_submission(self.artifacts, "default", exam, entries, pictures, **options)
 
     def score(self, entries, exam="x", **options):
         receipt = self.submit(entries, exam, **options)
-        self.shift.work()
+        self.loop.work()
         return receipt
 
     def finish(self, claim):
-        calibration = self.library.calibration(claim.calibration)
-        return self.queue().finish(claim, self.shift.batches.score(calibration, claim.jobs), 0)
+        calibration = self.artifacts.calibration(claim.calibration)
+        return self.queue().finish(claim, self.loop.batches.score(calibration, claim.jobs), 0)
 
     def records(self, exam="x"):
         found = outcomes(Exam.named(self.database, "default", exam))
@@ -81,12 +81,12 @@ class Desk:
         return path
 
     def activate(self, **changes):
-        version = self.library.store(self.library.read(self.calibration_file(**changes), None))
+        version = self.artifacts.store(self.artifacts.read(self.calibration_file(**changes), None))
         activate(self.exam, "an examiner", version, {})
         return version
 
     def rescore(self, max_changed=1, night=None):
         run = start_run(self.exam, max_changed, night)
-        self.shift.work()
+        self.loop.work()
         conclude_finished_runs(self.database)
         return run and Run.numbered(self.database, "default", run.row.id)

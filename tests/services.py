@@ -6,20 +6,20 @@ import uuid
 import pytest
 
 from benchmarks.servers import PICTOMARK, Postgres, Redis, Service, free_port, postgres_programs
+from pictomark.db.database import Database
+from pictomark.exams.artifacts import ArtifactStore
+from pictomark.settings import QueueSettings
 from tests.queueing import Desk
 from tests.serving import Site
 from tests.support import unavailable
-from workers.library import Library
-from workers.settings import QueueSettings
-from workers.store.database import Database
 
 
 def with_shipped_model(url):
     """Copying this database is quicker than storing the model in each test."""
     settings = QueueSettings(database_url=url)
     with Database(settings) as database:
-        library = Library(database, settings)
-        library.store(library.read(None, None))
+        artifacts = ArtifactStore(database, settings)
+        artifacts.store(artifacts.read(None, None))
 
 
 @pytest.fixture(scope="session")

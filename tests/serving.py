@@ -6,20 +6,20 @@ from threading import Event, Thread
 
 import urllib3
 
-from pictomark.gateway import Gateway
-from pictomark.serving import SENDERS
-from pictomark.web.app import create_app
-from pictomark.web.server import address_of, listen, serving
+from pictomark.accounts.keys import create_key
+from pictomark.exams.delivery.attempts import destinations_with_work
+from pictomark.exams.delivery.dispatcher import Dispatcher
+from pictomark.server.app import create_app
+from pictomark.server.context import AppContext
+from pictomark.server.listener import address_of, listen, serving
+from pictomark.server.services import SENDERS
 from tests.queueing import Desk
-from workers.delivery.courier import Courier
-from workers.delivery.parcels import destinations_with_work
-from workers.keys import create_key
 
 
 @dataclass
 class Site:
     desk: Desk
-    gateway: Gateway
+    context: AppContext
     url: str
     key: str
     http: urllib3.PoolManager
@@ -30,9 +30,9 @@ class Site:
         with listen("127.0.0.1", 0) as listener, urllib3.PoolManager(retries=False) as http:
             url = address_of(listener)
             settings = desk.settings.model_copy(update={"public_url": url, **changes})
-            gateway = Gateway(desk.database, settings)
-            with closing(gateway), serving(listener, create_app(gateway)):
-                yield cls(desk, gateway, url, create_key(desk.database, "default", "tests"), http)
+            context = AppContext(desk.database, settings)
+            with closing(context), serving(listener, create_app(context)):
+                yield cls(desk, context, url, create_key(desk.database, "default", "tests"), http)
 
     def call(self, method, path, status=200, key=None, headers=None, **options):
         sent = {"Authorization": f"Bearer {key or self.key}", **(headers or {})}
@@ -47,7 +47,7 @@ class Site:
 
         def work():
             while not stopped.wait(0.02):
-                self.desk.shift.work()
+                self.desk.loop.work()
 
         thread = Thread(target=work)
         thread.start()
@@ -60,4 +60,4 @@ class Site:
     def deliver(self):
         """Whatever is due now."""
         for destination in destinations_with_work(self.desk.database):
-            Courier(self.gateway.library, SENDERS).serve(destination)
+            Dispatcher(self.context.artifacts, SENDERS).serve(destination)

@@ -8,8 +8,8 @@ import pytest
 from benchmarks.servers import PICTOMARK
 from pictomark import Response
 from pictomark.demo import PICTURES
+from pictomark.entries import Entry, Outcome
 from pictomark.formats.exam_file import read_exam_file
-from workers.entries import Entry, Outcome
 
 CAT, COFFEE = PICTURES / "cat.jpg", PICTURES / "coffee.jpg"
 SUBJECTS = {"cat": ("cat", "kitten"), "coffee": ("cup", "coffee"), "astronaut": ("woman", "lady")}

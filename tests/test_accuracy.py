@@ -5,11 +5,11 @@ from statistics import fmean
 import pytest
 
 from benchmarks.sets import ON_TOPIC
-from pictomark.evaluation import LabelledSet, evaluate
+from pictomark.evaluate.relevance_measures import LabelledSet, evaluate
+from pictomark.evaluate.word_measures import evaluate_words
 from pictomark.formats.picture_folder import read_pictures
 from pictomark.formats.responses import read_responses
 from pictomark.formats.wrong_words import read_wrong_words
-from pictomark.word_evaluation import evaluate_words
 
 
 def test_the_first_reader_alone_misses_few_off_topic_answers(scorer, sails):

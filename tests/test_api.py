@@ -11,11 +11,11 @@ from threading import Timer
 import pytest
 
 from benchmarks.servers import free_port
-from pictomark.api import gate
+from pictomark.accounts.keys import create_key
+from pictomark.server.api import gate
 from tests.queueing import OFF_TOPIC, ON_TOPIC, Desk, answers
 from tests.serving import Site
 from tests.support import CAT, COFFEE, nearly, pictomark
-from workers.keys import create_key
 
 X = "/v1/exams/x"
 
@@ -67,7 +67,7 @@ def test_one_response_with_an_awkward_id_can_be_sent_revised_and_read(ready):
 
 
 def test_a_server_that_is_stopping_answers_those_who_wait(ready):
-    Timer(0.1, ready.gateway.stopping.set).start()
+    Timer(0.1, ready.context.stopping.set).start()
     ready.call("POST", f"{X}/responses?wait=60", 202, json=many(ON_TOPIC), timeout=50)
 
 

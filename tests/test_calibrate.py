@@ -9,12 +9,12 @@ import pytest
 from bs4 import BeautifulSoup
 
 from benchmarks.calibrating import flags_and_misses, mark_agreement
-from encoders.pictures import Picture
 from pictomark import InputError, ModelError, Response, Scorer, calibrate
 from pictomark.demo import PICTURES
+from pictomark.encoders.pictures import Picture
 from pictomark.formats.labelled import Columns, read_labelled
 from pictomark.formats.table import name_rows
-from scoring.verdicts import Verdicts
+from pictomark.scoring.deciding import Decider
 from tests.support import CAT, nearly, pictomark, records, write_csv
 
 HEADER = ("response_id", "prompt_id", "text", "On topic?", "band", "second", "L1", "wrong")
@@ -99,9 +99,9 @@ def test_calibrating_again_at_another_risk_changes_only_thresholds(tmp_path):
     texts = [*(row[2] for row in marked_rows()[::9]), "A dog is here.", "I like trains."]
     responses, cat = [Response("r", "cat", text) for text in texts], {"cat": Picture.read(CAT)}
     regraded = [
-        Verdicts(after).regraded(text, cat["cat"].digest, result.to_dict(), grounds.to_json())
+        Decider(after).regraded(text, cat["cat"].digest, result.to_dict(), grounds.to_json())
         for text, (result, grounds) in zip(
-            texts, made[0].score_with_grounds(responses, cat), strict=True
+            texts, made[0].score_with_raw_scores(responses, cat), strict=True
         )
     ]
     assert before.word_threshold != after.word_threshold

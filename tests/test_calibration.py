@@ -3,11 +3,16 @@ import json
 import numpy as np
 import pytest
 
-from calibration.calibration import Calibration
-from calibration.decisions import Decision, content_mark
-from calibration.fitting import RISK, ScoredSet, ScoredWords, fit_calibration
-from calibration.measures import labelled_measures, missed_at, paired_measures, pairwise_accuracy
-from encoders.errors import InputError, ModelError
+from pictomark.calibration.calibration import Calibration
+from pictomark.calibration.decisions import Decision, content_mark
+from pictomark.calibration.fitting import RISK, ScoredSet, ScoredWords, fit_calibration
+from pictomark.calibration.measures import (
+    labelled_measures,
+    missed_at,
+    paired_measures,
+    pairwise_accuracy,
+)
+from pictomark.errors import InputError, ModelError
 
 
 def scored_set(own_mean, size=4000):

@@ -8,12 +8,12 @@ import pytest
 import torch
 from PIL import Image
 
-from encoders.errors import InputError
-from encoders.pictures import Picture
+from pictomark.encoders.pictures import Picture
+from pictomark.errors import InputError
+from pictomark.workers.status import read_status
 from tests.clips import ANIMATIONS, CODECS, clip, greys, levels_of
 from tests.queueing import PICTURES, entry
 from tests.support import CAT, COFFEE, nearly, pictomark, records, write_csv
-from workers.status import read_status
 
 ABOUT = ["A cat is looking at the camera.", "There is a cup of coffee.", "A train is in the snow."]
 
@@ -116,6 +116,6 @@ def test_a_worker_without_the_extra_names_it_and_scores_the_rest(
     desk, pictures = embedded_desk, {"clip": Picture.read(clip(tmp_path / "new.webm", greys([7])))}
     desk.submit([entry("moving", prompt="clip"), entry("still")], pictures=PICTURES | pictures)
     monkeypatch.setitem(sys.modules, "av", None)
-    desk.shift.work()
+    desk.loop.work()
     assert "pip install '.[video]'" in read_status(desk.database).failures[0].reason
     assert desk.decisions() == {"still": "on_topic"}

@@ -11,18 +11,18 @@ import torch
 from benchmarks.made_up import made_up_answers
 from benchmarks.offline import RandomFiles, demo_pictures, open_offline
 from benchmarks.servers import PICTOMARK, Service, eventually
-from encoders.devices import best_device
-from encoders.siglip import Siglip
-from encoders.siglip_towers import TextTower
-from encoders.vector_cache import VectorCache
 from pictomark import Response, Scorer
+from pictomark.db.database import Database
+from pictomark.encoders.devices import best_device
+from pictomark.encoders.siglip import Siglip
+from pictomark.encoders.siglip_towers import TextTower
+from pictomark.encoders.vector_cache import VectorCache
+from pictomark.entries import Entry
+from pictomark.exams.outcomes import outcomes
+from pictomark.exams.submission import store_submission
+from pictomark.settings import QueueSettings
+from pictomark.workers.loop import WorkerLoop
 from tests.support import nearly
-from workers.entries import Entry
-from workers.outcomes import outcomes
-from workers.settings import QueueSettings
-from workers.shift import Shift
-from workers.store.database import Database
-from workers.submission import store_submission
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 CPU = torch.device("cpu")
@@ -40,7 +40,7 @@ def offline(monkeypatch, tmp_path):
         monkeypatch.delenv(name)
     monkeypatch.setenv("PICTOMARK_HOME", str(tmp_path))
     monkeypatch.setenv("PICTOMARK_SECOND_READER", "false")
-    monkeypatch.setattr("scoring.model.open_encoder", open_offline)
+    monkeypatch.setattr("pictomark.scoring.model.open_encoder", open_offline)
 
 
 def answers(count):
@@ -55,7 +55,7 @@ def scored(scorer, responses):
 
 def test_full_results_agree_with_the_cpus_and_ignore_their_batch(monkeypatch):
     responses, on_gpu = answers(3_000), Scorer.load()
-    monkeypatch.setattr("scoring.scorer.best_device", lambda: CPU)
+    monkeypatch.setattr("pictomark.scoring.scorer.best_device", lambda: CPU)
     together = scored(on_gpu, responses)
     assert on_gpu.model.device.type == "cuda"
     assert together == nearly(scored(Scorer.load(), responses), 1e-4)
@@ -86,18 +86,18 @@ def test_the_picture_tower_agrees_with_the_cpus(monkeypatch, tmp_path):
 def test_really_running_out_of_memory_halves_the_batch_and_loses_nothing():
     settings, responses = QueueSettings(batch_size=8_000), made_up_answers(8_000)
     with Database(settings) as database:
-        shift = Shift(database, settings)
+        loop = WorkerLoop(database, settings)
         entries = list(map(Entry, responses))
-        exam = store_submission(shift.library, "default", "x", entries, demo_pictures()).exam
+        exam = store_submission(loop.artifacts, "default", "x", entries, demo_pictures()).exam
         expected = scored(Scorer.load(), responses)
         torch.cuda.empty_cache()
         allowed = torch.cuda.memory_reserved() + 500e6
         torch.cuda.set_per_process_memory_fraction(allowed / torch.cuda.mem_get_info()[1])
         try:
-            shift.work()
+            loop.work()
         finally:
             torch.cuda.set_per_process_memory_fraction(1.0)
-        assert shift.batches.size < 8_000
+        assert loop.batches.size < 8_000
         assert [record for _, record in outcomes(exam)] == nearly(expected, 1e-4)
 
 
@@ -111,8 +111,11 @@ def test_a_worker_starts_one_process_for_each_gpu_and_scores_on_it(monkeypatch, 
     try:
         worker.wait_until_ready(gpus)
         with Database(settings) as database:
-            library, entries = Shift(database, settings).library, list(map(Entry, answers(3_000)))
-            exam = store_submission(library, "default", "x", entries, demo_pictures()).exam
+            artifacts, entries = (
+                WorkerLoop(database, settings).artifacts,
+                list(map(Entry, answers(3_000))),
+            )
+            exam = store_submission(artifacts, "default", "x", entries, demo_pictures()).exam
             eventually(lambda: not exam.waiting())
             assert sum(record["read_twice"] for _, record in outcomes(exam))
         status = json.loads(subprocess.check_output([*PICTOMARK, "status", "--json"]))

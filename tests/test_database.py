@@ -10,16 +10,16 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from encoders.errors import ConflictError, InputError, ServiceError
+from pictomark.db.backup import back_up, restore
+from pictomark.db.database import REVISION, Database
+from pictomark.db.migrations import known_revisions
+from pictomark.db.schema import metadata
+from pictomark.errors import ConflictError, InputError, ServiceError
+from pictomark.exams.exam import Exam
+from pictomark.exams.history import history
+from pictomark.settings import QueueSettings
 from tests.queueing import Desk, answers, entry, one_of_each
 from tests.support import pictomark
-from workers.exams import Exam
-from workers.history import history
-from workers.settings import QueueSettings
-from workers.store.backup import back_up, restore
-from workers.store.database import REVISION, Database
-from workers.store.migrations import known_revisions
-from workers.store.schema import metadata
 
 
 def test_the_migrations_build_the_declared_tables(backend, database):
@@ -50,7 +50,7 @@ def test_an_unreachable_server_is_reported_without_its_password(postgres):
 
 def test_running_out_of_connections_is_an_outage_like_any_other(monkeypatch):
     monkeypatch.setattr(
-        "workers.store.database._POOL", {"pool_size": 1, "max_overflow": 0, "pool_timeout": 0.01}
+        "pictomark.db.database._POOL", {"pool_size": 1, "max_overflow": 0, "pool_timeout": 0.01}
     )
     with (
         Database(QueueSettings.resolve()) as database,
@@ -81,7 +81,7 @@ def test_a_backup_made_during_submissions_restores_whole_and_scores_on(embedded_
     with Database(QueueSettings(home=elsewhere)) as database:
         restored = Desk(database, desk.scorer)
         assert history(restored.exam, "doubt") == history(desk.exam, "doubt")
-        restored.shift.work(lambda: restored.exam.waiting())
+        restored.loop.work(lambda: restored.exam.waiting())
         assert restored.decisions() == desk.decisions() | {"waiting": "on_topic"}
 
 

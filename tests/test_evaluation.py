@@ -3,8 +3,8 @@ import json
 import pytest
 from PIL import Image
 
-from encoders.errors import InputError
 from pictomark.demo import PICTURES
+from pictomark.errors import InputError
 from pictomark.formats.captions import read_captions, require_columns
 from tests.support import pictomark, write_csv
 

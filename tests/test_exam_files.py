@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from encoders.errors import InputError
 from pictomark import Response
 from pictomark.demo import PICTURES
+from pictomark.entries import Entry
+from pictomark.errors import InputError
 from tests.file_support import EXPORTS, read, texts, write_xlsx, write_zip
 from tests.support import CAT, COFFEE, write_csv
-from workers.entries import Entry
 
 HEADER = ["response_id", "prompt_id", "text"]
 

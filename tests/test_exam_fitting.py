@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from calibration.arrays import unit
-from calibration.assessment import assess
-from calibration.decisions import Decision
-from calibration.exam import Pairs
-from calibration.exam_fitting import fit_exam
-from calibration.guarantee import Risk
-from calibration.labelled import Answers, LabelledExam, MarkedWords, ModelAnswers
-from calibration.marker import Wording
-from calibration.report.summary import mark_failings
-from encoders.errors import InputError
+from pictomark.calibration.arrays import unit
+from pictomark.calibration.assessment import assess
+from pictomark.calibration.decisions import Decision
+from pictomark.calibration.exam_fitting import fit_exam
+from pictomark.calibration.exam_profile import Pairs
+from pictomark.calibration.guarantee import Risk
+from pictomark.calibration.labelled import Answers, LabelledExam, MarkedWords, ModelAnswers
+from pictomark.calibration.marker import Wording
+from pictomark.calibration.report.summary import mark_failings
+from pictomark.errors import InputError
 
 SIZE = 16
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from encoders.errors import InputError
+from pictomark.calibrating.sample_sheet import write_sample
+from pictomark.errors import InputError
 from pictomark.formats.file_options import FileOptions
 from pictomark.formats.labelled import Columns, read_labelled_exam
-from pictomark.sampling import write_sample
-from scoring.settings import ScoringSettings
+from pictomark.settings import ScoringSettings
 from tests.file_support import EXPORTS, csv_rows, read, texts, write_xlsx, write_zip
 from tests.support import CAT, COFFEE, write_csv
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from encoders.errors import InputError
 from pictomark import Response
+from pictomark.errors import InputError
 from pictomark.formats.picture_folder import read_pictures
 from pictomark.formats.responses import read_responses
 from pictomark.formats.result_files import write_results

@@ -5,11 +5,10 @@ from hypothesis import strategies as st
 from scipy.stats import binom, norm
 from sklearn.metrics import cohen_kappa_score
 
-from calibration.agreement import agreement
-from calibration.assessment import Rate
-from calibration.choosing import Candidate, choose
-from calibration.decisions import logistic, logit
-from calibration.guarantee import (
+from pictomark.calibration.agreement import agreement
+from pictomark.calibration.assessment import Rate
+from pictomark.calibration.decisions import logistic, logit
+from pictomark.calibration.guarantee import (
     Risk,
     Sample,
     answers_needed,
@@ -18,6 +17,7 @@ from calibration.guarantee import (
     fit_word_threshold,
     lowest_rate,
 )
+from pictomark.calibration.sampling import Candidate, choose
 
 
 def honest(log_odds, risk, advised=0):

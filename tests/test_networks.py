@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 import torch
 
-from encoders.batching import padded
-from encoders.errors import ModelError
-from relevance.model import GatedLstm
-from relevance.variants import SETTINGS, Variant
-from scoring.model import Model
-from scoring.settings import SHIPPED_MODEL, ScoringSettings
+from pictomark.encoders.batching import padded
+from pictomark.errors import ModelError
+from pictomark.relevance.model import GatedLstm
+from pictomark.relevance.variants import SETTINGS, Variant
+from pictomark.scoring.model import Model
+from pictomark.settings import SHIPPED_MODEL, ScoringSettings
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from PIL import Image
 from torch.nn.functional import normalize
 from torchvision.models import GoogLeNet, GoogLeNet_Weights, googlenet
 
-from encoders.errors import ModelError
-from encoders.imagenet import ImagenetEncoder, store_encoder
-from encoders.pictures import Picture
 from pictomark.demo import PICTURES
+from pictomark.encoders.imagenet import ImagenetEncoder, store_encoder
+from pictomark.encoders.pictures import Picture
+from pictomark.errors import ModelError
 from tests.support import CAT, pictomark, records
 
 PUBLISHED = GoogLeNet_Weights.IMAGENET1K_V1

@@ -7,11 +7,11 @@ import torch
 from PIL import Image
 from safetensors.torch import save_file
 
-from encoders.errors import InputError, ModelError
-from encoders.pictures import Picture
-from encoders.siglip import Siglip
-from encoders.siglip_files import FINGERPRINT_TENSOR, WEIGHTS, SiglipFiles
 from pictomark.demo import PICTURES, RESPONSES
+from pictomark.encoders.pictures import Picture
+from pictomark.encoders.siglip import Siglip
+from pictomark.encoders.siglip_files import FINGERPRINT_TENSOR, WEIGHTS, SiglipFiles
+from pictomark.errors import InputError, ModelError
 from tests.support import CAT, COFFEE, pictomark
 
 CPU = torch.device("cpu")

@@ -9,21 +9,21 @@ import pytest
 import torch
 
 from benchmarks.servers import eventually
-from encoders.errors import ModelError, ServiceError
-from encoders.pictures import Picture
-from scoring.model import Model
-from scoring.scorer import Scorer
-from scoring.settings import SHIPPED_MODEL
+from pictomark.encoders.pictures import Picture
+from pictomark.errors import ModelError, ServiceError
+from pictomark.exams.activation import activate
+from pictomark.exams.erasure import belonging_to, erase_responses
+from pictomark.exams.outcomes import outcomes
+from pictomark.exams.rescoring.runs import start_run
+from pictomark.scoring.model import Model
+from pictomark.scoring.scorer import Scorer
+from pictomark.settings import SHIPPED_MODEL
+from pictomark.workers import jobs, leases
+from pictomark.workers.batches import BrokenWorkerError
+from pictomark.workers.loop import WorkerLoop
+from pictomark.workers.status import read_status
 from tests.queueing import ON_TOPIC, PICTURES, answers, entry, one_of_each
 from tests.support import CAT, nearly
-from workers import jobs, leases
-from workers.activation import activate
-from workers.batches import BrokenWorkerError
-from workers.erasure import belonging_to, erase_responses
-from workers.outcomes import outcomes
-from workers.rescoring.runs import start_run
-from workers.shift import Shift
-from workers.status import read_status
 
 
 def names(claim):
@@ -70,7 +70,7 @@ def test_a_small_batch_waits_for_company_and_a_full_one_doesnt(desk, monkeypatch
 def test_a_late_worker_cant_store_results(desk):
     desk.submit(answers(3))
     lapsed = desk.queue(lease_seconds=-1).claim(10)
-    desk.shift.work()
+    desk.loop.work()
     assert desk.finish(lapsed) == 0
     assert list(desk.records()) == ["r0", "r1", "r2"]
     assert read_status(desk.database).totals["lapsed"] == 1
@@ -91,7 +91,7 @@ def test_each_exam_is_scored_with_its_own_pictures_and_calibration(desk):
     desk.submit(one_of_each(), "default")
     desk.submit(one_of_each(), "cups", {"cat": PICTURES["cup"]})
     desk.activate(off_topic_below=0.5)
-    desk.shift.work()
+    desk.loop.work()
     assert list(desk.decisions().values()) == ["on_topic", "off_topic", "off_topic"]
     assert list(desk.decisions("default").values()) == ["on_topic", "review", "off_topic"]
     assert desk.decisions("cups")["on"] == "off_topic"
@@ -102,16 +102,16 @@ def test_a_model_reaches_a_worker_through_the_database(desk, tmp_path):
         SHIPPED_MODEL, tmp_path / "own", ignore=shutil.ignore_patterns("vtc.*")
     )
     with pytest.raises(ModelError, match="made for model"):
-        desk.library.read(None, folder)
+        desk.artifacts.read(None, folder)
     version = Model(desk.settings.model_copy(update={"model": folder}), torch.device("cpu")).version
     calibration = desk.calibration_file(model=version)
     with pytest.raises(ModelError, match="--model"):
-        desk.library.read(calibration, None)
+        desk.artifacts.read(calibration, None)
     desk.score(one_of_each())
-    activate(desk.exam, "me", desk.library.store(desk.library.read(calibration, folder)), {})
+    activate(desk.exam, "me", desk.artifacts.store(desk.artifacts.read(calibration, folder)), {})
     shutil.rmtree(folder)
     shutil.rmtree(desk.settings.cache_folder / "models", ignore_errors=True)
-    desk.shift = Shift(desk.database, desk.settings.model_copy(update={"second_reader": False}))
+    desk.loop = WorkerLoop(desk.database, desk.settings.model_copy(update={"second_reader": False}))
     assert desk.rescore().report.rescored == 3
     record = desk.records()["doubt"]
     assert (record["versions"]["model"], record["suspect_words"]) == (version, [])
@@ -134,7 +134,7 @@ def test_a_response_that_breaks_scoring_is_set_aside_and_can_be_retried(desk, sa
     assert "toys" not in caplog.text + repr(status)
     sabotage(lambda *_: None)
     assert desk.exam.retry() == 1
-    desk.shift.work()
+    desk.loop.work()
     assert list(desk.records()) == ["r0", "r1", "r2", "r3"]
 
 
@@ -161,7 +161,7 @@ def test_running_out_of_memory_halves_the_batch(desk, sabotage):
             raise torch.OutOfMemoryError
 
     sabotage(small_gpu)
-    desk.shift = desk.new_shift(batch_size=16)
+    desk.loop = desk.new_loop(batch_size=16)
     desk.score(answers(24))
     assert tried == [16, 8, 4, 4, 8, 4, 4, 4, 4]
     assert len(desk.records()) == 24
@@ -185,11 +185,11 @@ def test_an_exam_that_a_worker_cant_score_blames_nothing_and_holds_up_no_other(d
     sabotage(lacks_a_file)
     desk.submit([entry("r", prompt="new")], pictures={"new": Picture(CAT.read_bytes())})
     desk.score(answers(1), "next")
-    assert (desk.shift.problem, len(desk.records("next"))) == ("The encoder is missing.", 1)
+    assert (desk.loop.problem, len(desk.records("next"))) == ("The encoder is missing.", 1)
     sabotage(lambda *_: None)
-    desk.new_shift().work()
+    desk.new_loop().work()
     assert list(desk.records()) == ["r"]
-    eventually(lambda: desk.shift.work() or not desk.shift.problem)
+    eventually(lambda: desk.loop.work() or not desk.loop.problem)
 
 
 def test_a_broken_device_sets_nothing_aside(desk, sabotage):
@@ -223,9 +223,9 @@ def test_workers_revisions_runs_and_erasures_at_once_leave_one_right_result_each
                 erase_responses(desk.database, [desk.exam], which)
 
         def work():
-            shift = desk.new_shift(batch_size=7)
+            loop = desk.new_loop(batch_size=7)
             while not all(each.done() for each in changes) and time.monotonic() < deadline:
-                shift.work()
+                loop.work()
                 time.sleep(0.005)
 
         changes = [pool.submit(each) for each in (revise, recalibrate, erase)]
@@ -234,7 +234,7 @@ def test_workers_revisions_runs_and_erasures_at_once_leave_one_right_result_each
     desk.rescore()
     desk.rescore()
     stored = list(outcomes(desk.exam))
-    fresh = desk.scorer.recalibrated(desk.library.calibration(desk.exam.current_calibration()))
+    fresh = desk.scorer.recalibrated(desk.artifacts.calibration(desk.exam.current_calibration()))
     expected = fresh.score_responses([each.entry.response for each in stored], PICTURES)
     assert [each.record.pop("revision", 1) for each in stored].count(7) == 30
     assert [each.record for each in stored] == nearly([each.to_dict() for each in expected])

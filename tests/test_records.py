@@ -3,16 +3,16 @@
 import pytest
 from sqlalchemy import func, select
 
-from calibration.decisions import Decision
-from encoders.errors import InputError, NotFoundError
+from pictomark.calibration.decisions import Decision
+from pictomark.db.schema import metadata
+from pictomark.entries import Entry
+from pictomark.errors import InputError, NotFoundError
+from pictomark.exams.erasure import belonging_to, count_by_exam, erase_exam, erase_responses
+from pictomark.exams.exam import Exam
+from pictomark.exams.history import history
+from pictomark.exams.overrides import override
 from tests.queueing import DOUBTFUL, OFF_TOPIC, PICTURES, entry, one_of_each
 from tests.support import pictomark, records
-from workers.entries import Entry
-from workers.erasure import belonging_to, count_by_exam, erase_exam, erase_responses
-from workers.exams import Exam
-from workers.history import history
-from workers.overrides import override
-from workers.store.schema import metadata
 
 WHY = {"examiner": "Examiner A", "reason": "I read it twice."}
 SECRET = "A zyxwvut cat."
@@ -37,7 +37,7 @@ def test_an_override_takes_the_mark_that_goes_with_its_decision(desk):
         ("doubt", "unscorable", None, None),
         ("blank", "off_topic", None, 0),
     ]:
-        override(desk.library, desk.exam, name, Decision(decision), mark, **WHY)
+        override(desk.artifacts, desk.exam, name, Decision(decision), mark, **WHY)
         record = desk.records()[name]
         assert (record["decision"], record["mark"]) == (decision, expected)
 
@@ -56,12 +56,12 @@ def test_an_override_that_makes_no_sense_is_refused(desk):
         ("unknown", Decision.ON_TOPIC, 3, {}, "no response 'unknown'"),
     ]:
         with pytest.raises(InputError, match=message):
-            override(desk.library, desk.exam, name, decision, mark, **WHY | changes)
+            override(desk.artifacts, desk.exam, name, decision, mark, **WHY | changes)
 
 
 def test_an_override_doesnt_carry_over_to_a_revised_text(desk):
     desk.score([entry("r", DOUBTFUL)])
-    override(desk.library, desk.exam, "r", Decision.ON_TOPIC, **WHY)
+    override(desk.artifacts, desk.exam, "r", Decision.ON_TOPIC, **WHY)
     desk.score([entry("r", OFF_TOPIC)], revise=True)
     assert desk.decisions() == {"r": "off_topic"}
     [past] = [each for each in history(desk.exam, "r") if each["event"] == "overridden"]
@@ -75,7 +75,7 @@ def test_erasing_a_candidate_leaves_no_trace_and_touches_nobody_else(desk):
     for exam in "x", "resit":
         desk.score([Entry(entry("r", SECRET).response, "c1", {"Name": "zyxwvut"})], exam)
     desk.score([entry("r", f"{SECRET} Again.")], revise=True)
-    override(desk.library, desk.exam, "r", Decision.REVIEW, examiner="E", reason="zyxwvut?")
+    override(desk.artifacts, desk.exam, "r", Decision.REVIEW, examiner="E", reason="zyxwvut?")
     desk.submit([entry("in flight", SECRET, candidate="c1")])
     claim = desk.queue().claim(10)
 

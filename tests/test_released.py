@@ -11,14 +11,13 @@ from pathlib import Path
 import pytest
 
 from pictomark import Response, Scorer
-from scoring.settings import SHIPPED_MODEL
+from pictomark.db.database import Database
+from pictomark.exams.delivery.destinations import destinations_of
+from pictomark.settings import SHIPPED_MODEL, QueueSettings
 from tests.console.visitors import Visitor
 from tests.queueing import Desk
 from tests.serving import Site
 from tests.support import nearly, pictomark, records
-from workers.delivery.destinations import destinations_of
-from workers.settings import QueueSettings
-from workers.store.database import Database
 
 RELEASED = Path(__file__).parent / "released" / "0.1"
 EXAMS = ("standard", "marked")
@@ -126,7 +125,7 @@ def go_on_scoring(site, key):
     new = {"prompt_id": "coffee", "text": "A red cup of coffee stands on a saucer."}
     for exam in EXAMS:
         site.call("PUT", f"/v1/exams/{exam}/responses/new", 202, key, json=new)
-    site.desk.shift.work()
+    site.desk.loop.work()
     return [
         site.call("GET", f"/v1/exams/{exam}/responses/{name}", key=key)["result"]
         for exam, name in (("standard", "waiting"), ("standard", "new"), ("marked", "new"))

@@ -13,21 +13,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from calibration.decisions import Decision
-from encoders.errors import ConflictError
 from pictomark import Response
-from scoring.scorer import KEPT_WORD_PROBABILITY, Scorer
-from scoring.verdicts import Verdicts
+from pictomark.calibration.decisions import Decision
+from pictomark.errors import ConflictError
+from pictomark.exams.activation import activate
+from pictomark.exams.history import history
+from pictomark.exams.overrides import override
+from pictomark.exams.prompts import PromptPictures
+from pictomark.exams.rescoring.approval import approve, reject, roll_back
+from pictomark.exams.rescoring.nights import last_night, night_due, start_night
+from pictomark.exams.rescoring.runs import Run, start_run
+from pictomark.scoring.deciding import Decider
+from pictomark.scoring.scorer import KEPT_WORD_PROBABILITY, Scorer
+from pictomark.workers.dry_run import preview
 from tests.queueing import DOUBTFUL, ON_TOPIC, PICTURES, TEXTS, entry, one_of_each
 from tests.support import COFFEE, nearly, pictomark, records
-from workers.activation import activate
-from workers.history import history
-from workers.overrides import override
-from workers.prompts import PromptPictures
-from workers.rescoring.approval import approve, reject, roll_back
-from workers.rescoring.nights import last_night, night_due, start_night
-from workers.rescoring.preview import preview
-from workers.rescoring.runs import Run, start_run
 
 STRICT = {"off_topic_below": 0.5}  # It turns the doubtful answer off topic.
 BEFORE = {"on": "on_topic", "doubt": "review", "off": "off_topic"}
@@ -57,9 +57,9 @@ def test_grading_stored_grounds_again_equals_scoring_afresh(scorer, limits, word
     changed = type(scorer.calibration)(**scorer.calibration.model_dump() | changes)
     responses, cat = [Response("r", "cat", text) for text in VARIED], PICTURES["cat"].digest
     regraded = [
-        Verdicts(changed).regraded(text, cat, result.to_dict(), grounds.to_json())
+        Decider(changed).regraded(text, cat, result.to_dict(), grounds.to_json())
         for text, (result, grounds) in zip(
-            VARIED, scorer.score_with_grounds(responses, PICTURES), strict=True
+            VARIED, scorer.score_with_raw_scores(responses, PICTURES), strict=True
         )
     ]
     afresh = scorer.recalibrated(changed).score_responses(responses, PICTURES)
@@ -192,16 +192,16 @@ def test_a_revision_outranks_a_run_that_scored_the_old_text(scored):
 def test_an_override_outlives_rescoring_and_a_dry_run_foretells_the_report(scored):
     scored.score([entry("twin", DOUBTFUL)])
     why = {"examiner": "Examiner A", "reason": "It could be a dog."}
-    override(scored.library, scored.exam, "doubt", Decision.ON_TOPIC, **why)
-    tried = scored.library.read(scored.calibration_file(**STRICT), None)
-    foretold = preview(scored.library, scored.exam, tried, lambda _: None)
+    override(scored.artifacts, scored.exam, "doubt", Decision.ON_TOPIC, **why)
+    tried = scored.artifacts.read(scored.calibration_file(**STRICT), None)
+    foretold = preview(scored.artifacts, scored.exam, tried, lambda _: None)
     scored.activate(**STRICT)
     report = scored.rescore().report
     assert (report, report.changed, report.prompts[0].kept_by_overrides) == (foretold, 1, 1)
     record = scored.records()["doubt"]
     assert (record["decision"], record["mark"]) == ("on_topic", 4)
     assert record["override"].items() >= (why | {"model_decision": "off_topic"}).items()
-    override(scored.library, scored.exam, "doubt", None, **why)
+    override(scored.artifacts, scored.exam, "doubt", None, **why)
     assert scored.decisions()["doubt"] == "off_topic"
 
 
@@ -210,7 +210,7 @@ def test_a_night_starts_one_run_however_many_schedulers_call(scored):
     scored.activate(**STRICT)
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda _: start_night(scored.database, "2030-01-01", 1), range(3)))
-    scored.shift.work()
+    scored.loop.work()
     scored.activate(off_topic_below=0.1)
     start_night(scored.database, "2030-01-01", 1)
     assert [run.row.state for run in Run.where(scored.database)] == ["published"]
@@ -224,8 +224,8 @@ def test_every_date_is_due_once_even_when_the_clocks_change(start, zone):
     moments = [first + timedelta(minutes=10 * step) for step in range(4 * 144)]
     due = [night_due(each, time(2, 30), ZoneInfo(zone)) for each in moments]
     assert (due, len(set(due))) == (sorted(due), 5)
-    turn = moments[due.index(sorted(set(due))[1])].astimezone(ZoneInfo(zone))
-    assert turn.time() == time(2, 30)
+    lock = moments[due.index(sorted(set(due))[1])].astimezone(ZoneInfo(zone))
+    assert lock.time() == time(2, 30)
 
 
 def test_the_commands_from_a_dry_run_to_a_rollback_with_no_worker(embedded_desk, tmp_path):

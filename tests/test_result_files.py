@@ -11,15 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from encoders.errors import InputError
 from pictomark import Response
 from pictomark.cli.output import show_results
+from pictomark.entries import Entry, Outcome
+from pictomark.errors import InputError
 from pictomark.formats.result_files import write_results
 from pictomark.formats.results import workbook
 from pictomark.formats.results.highlights import highlighted
 from tests.file_support import EXPORTS, csv_rows, read, texts, write_xlsx, write_zip
 from tests.support import CAT, records
-from workers.entries import Entry, Outcome
 
 HOSTILE = ['=HYPERLINK("x")', "\t+1+1", "@a", "-2+3", "<r><t>a</t></r>", "<script>a</script>"]
 OVERRIDE = {"examiner": "Examiner A", "reason": "=It fits.", "at": "2026-01-05T09:00:00+00:00",

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pictomark import InputError, ModelError, Response, Scorer
-from scoring.results import MAX_TEXT_LENGTH
+from pictomark.scoring.results import MAX_TEXT_LENGTH
 from tests.support import CAT, COFFEE, nearly
 
 ABOUT_THE_CAT = "A cat is looking at the camera."

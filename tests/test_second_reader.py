@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from encoders.siglip_files import WEIGHTS
 from pictomark import Scorer
 from pictomark.demo import PICTURES, RESPONSES
+from pictomark.encoders.siglip_files import WEIGHTS
 from tests.support import CAT, pictomark, records
 
 CLEAR, DOUBTFUL = "A cat is looking at the camera.", "A dog is looking at the camera."

@@ -4,19 +4,19 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from encoders.errors import ConflictError, InputError
-from encoders.pictures import Picture
 from pictomark import Response
+from pictomark.db.database import Database
+from pictomark.encoders.pictures import Picture
+from pictomark.entries import Entry
+from pictomark.errors import ConflictError, InputError
+from pictomark.exams import submission
+from pictomark.exams.artifacts import ArtifactStore
+from pictomark.exams.history import history
+from pictomark.exams.outcomes import outcomes
+from pictomark.exams.submission import store_submission
+from pictomark.settings import QueueSettings
+from pictomark.workers.jobs import JobQueue
 from tests.queueing import OFF_TOPIC, ON_TOPIC, PICTURES, answers, entry
-from workers import submission
-from workers.entries import Entry
-from workers.history import history
-from workers.jobs import JobQueue
-from workers.library import Library
-from workers.outcomes import outcomes
-from workers.settings import QueueSettings
-from workers.store.database import Database
-from workers.submission import store_submission
 
 
 def test_submitting_again_adds_only_what_is_new(desk):
@@ -83,7 +83,7 @@ def test_simultaneous_first_submissions_and_claims_double_nothing(postgres, tmp_
         def submit_and_claim(_, chosen=chosen):
             with Database(chosen) as database:
                 receipt = store_submission(
-                    Library(database, chosen), "default", "x", answers(200), PICTURES
+                    ArtifactStore(database, chosen), "default", "x", answers(200), PICTURES
                 )
                 return receipt.new, JobQueue(database, chosen, "w").claim(50).jobs
 

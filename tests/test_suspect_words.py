@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from encoders.text import split_sentences, words_of
 from pictomark.demo import PICTURES
-from scoring.excuses import excused_places
+from pictomark.encoders.text import split_sentences, words_of
+from pictomark.scoring.exemptions import exempt_places
 from tests.support import CAT, COFFEE
 
 ASTRONAUT = PICTURES / "astronaut.jpg"
@@ -104,7 +104,7 @@ def test_which_words_claim_nothing(text, expected):
     assert (
         " ".join(
             sentence.words[at]
-            for at in sorted(excused_places(text, sentence.words, sentence.spans(text)))
+            for at in sorted(exempt_places(text, sentence.words, sentence.spans(text)))
         )
         == expected
     )
@@ -113,7 +113,7 @@ def test_which_words_claim_nothing(text, expected):
 @given(st.text("abimnoty I'.,Ａ¼ﬁ", max_size=40))
 def test_excuses_stay_inside_their_sentence(text):
     for sentence in split_sentences(text):
-        assert excused_places(text, sentence.words, sentence.spans(text)) <= set(
+        assert exempt_places(text, sentence.words, sentence.spans(text)) <= set(
             range(len(sentence.words))
         )
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from encoders.batching import length_sorted_batches
-from encoders.lexicon import PADDING, UNKNOWN
-from encoders.text import MAX_SENTENCE_WORDS, split_sentences, words_of
+from pictomark.encoders.batching import length_sorted_batches
+from pictomark.encoders.lexicon import PADDING, UNKNOWN
+from pictomark.encoders.text import MAX_SENTENCE_WORDS, split_sentences, words_of
 
 PIECES = [
     "The",
@@ -48,7 +48,7 @@ def test_no_letter_is_left_out(text):
 def test_the_shortcuts_for_plain_text_change_nothing(text):
     with pytest.MonkeyPatch.context() as patch:
         for shortcut in "_PLAIN", "_ONE_SENTENCE":
-            patch.setattr(f"encoders.text.{shortcut}", re.compile("(?!)"))
+            patch.setattr(f"pictomark.encoders.text.{shortcut}", re.compile("(?!)"))
         the_long_way = split_sentences(text)
     assert split_sentences(text) == the_long_way
 

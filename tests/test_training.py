@@ -6,18 +6,18 @@ import pytest
 import torch
 
 from benchmarks.servers import PICTOMARK, Service, eventually
-from encoders.lexicon import Lexicon
-from encoders.training.corpus import training_words
-from encoders.training.grammar import ROOM_SETTINGS, generated
-from encoders.training.rewrites import learner_rewrite
 from pictomark import Scorer
 from pictomark.demo import PICTURES
-from pictomark.evaluation import LabelledSet, evaluate
+from pictomark.encoders.lexicon import Lexicon
+from pictomark.encoders.training.corpus import training_words
+from pictomark.encoders.training.grammar import ROOM_SETTINGS, generated
+from pictomark.encoders.training.rewrites import learner_rewrite
+from pictomark.evaluate.relevance_measures import LabelledSet, evaluate
 from pictomark.formats.training_data import Material
-from pictomark.training import Job, make_paper_variant
-from relevance.variants import SETTINGS, Variant
-from scoring.model import Model
-from scoring.settings import ScoringSettings
+from pictomark.relevance.variants import SETTINGS, Variant
+from pictomark.scoring.model import Model
+from pictomark.settings import ScoringSettings
+from pictomark.train.networks import TrainingJob, make_paper_variant
 from tests.support import CAT, COFFEE, SUBJECTS, pictomark, write_csv
 
 
@@ -58,7 +58,7 @@ def test_vtc_alone_builds_on_the_shipped_reader_and_repeats_with_its_seed(
 @pytest.mark.parametrize("variant", list(Variant)[:4])
 def test_each_of_the_papers_variants_learns(material, tmp_path, variant):
     settings, (captions, _, pictures) = ScoringSettings(model=tmp_path / "model"), material
-    job = Job(settings, Material(captions, pictures), settings.model, steps=60)
+    job = TrainingJob(settings, Material(captions, pictures), settings.model, steps=60)
     make_paper_variant(job, variant, "siglip2", None)
     model = Model(settings, torch.device("cpu"))
     assert model.relevance.settings == SETTINGS[variant]

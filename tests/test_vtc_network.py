@@ -5,10 +5,10 @@ import torch
 from torch.nn.functional import normalize
 
 from benchmarks.vtc_measures import outcome_of
-from encoders.batching import padded
-from encoders.lexicon import UNKNOWN
-from vtc.model import VtcNetwork
-from vtc.variants import VTC_SETTINGS, Visual, VtcVariant
+from pictomark.encoders.batching import padded
+from pictomark.encoders.lexicon import UNKNOWN
+from pictomark.vtc.model import VtcNetwork
+from pictomark.vtc.variants import VTC_SETTINGS, Visual, VtcVariant
 
 SIZE = 8
 

@@ -4,23 +4,23 @@ from collections import Counter
 import pytest
 import torch
 
-from encoders.training.corpus import Caption, training_words
+from pictomark.encoders.training.corpus import Caption, training_words
+from pictomark.evaluate.word_measures import evaluate_words
 from pictomark.formats.responses import read_responses
 from pictomark.formats.training_data import Material
-from pictomark.swapping import falsify
-from pictomark.training import Job, make_vtc
-from pictomark.word_evaluation import evaluate_words
-from scoring.model import Model
-from scoring.settings import ScoringSettings
+from pictomark.scoring.model import Model
+from pictomark.settings import ScoringSettings
+from pictomark.train.networks import TrainingJob, make_vtc
+from pictomark.train.swapping import falsify
+from pictomark.vtc.training.datasets import Batch
+from pictomark.vtc.training.imagined import ImaginedPictures, word_looks
+from pictomark.vtc.training.recipes import loss_of
+from pictomark.vtc.training.scenes import tell_scene
+from pictomark.vtc.training.slips import Slips
+from pictomark.vtc.training.swaps import Swapper, examples_of, stand_ins, swapped
+from pictomark.vtc.training.synonyms import synonym_pairs
+from pictomark.vtc.variants import VTC_SETTINGS, SwapMethod, VtcVariant
 from tests.test_vtc_network import network
-from vtc.training.imagined import ImaginedPictures, word_looks
-from vtc.training.lessons import Batch
-from vtc.training.recipes import loss_of
-from vtc.training.scenes import tell_scene
-from vtc.training.slips import Slips
-from vtc.training.swaps import Swapper, examples_of, stand_ins, swapped
-from vtc.training.synonyms import synonym_pairs
-from vtc.variants import VTC_SETTINGS, SwapMethod, VtcVariant
 
 
 def examples(*captions):
@@ -90,8 +90,8 @@ def test_a_slip_never_touches_the_wrong_word(scorer):
 @pytest.mark.parametrize("shared_space", [False, True])
 def test_an_imagined_picture_follows_its_text(shared_space):
     torch.manual_seed(0)
-    texts, turn = torch.randn(2_000, 16), torch.eye(16) if shared_space else torch.randn(16, 16)
-    views = (texts @ turn + 0.1 * torch.randn(2_000, 16))[:, None]
+    texts, lock = torch.randn(2_000, 16), torch.eye(16) if shared_space else torch.randn(16, 16)
+    views = (texts @ lock + 0.1 * torch.randn(2_000, 16))[:, None]
     imagination = ImaginedPictures(
         texts[50:], torch.arange(50, 2_000), views, texts[:50], shared_space
     )
@@ -119,7 +119,7 @@ def test_correction_reaches_the_detector_only_end_to_end(lexicon, variant):
 @pytest.mark.parametrize("variant", [VtcVariant.N_GRAMS, VtcVariant.GATED_BIAS])
 def test_the_papers_variants_learn_and_load(material, tmp_path, variant):
     settings, (captions, _, pictures) = ScoringSettings(model=tmp_path / "model"), material
-    make_vtc(Job(settings, Material(captions, pictures), settings.model, steps=60), variant)
+    make_vtc(TrainingJob(settings, Material(captions, pictures), settings.model, steps=60), variant)
     model = Model(settings, torch.device("cpu"))
     assert model.vtc.settings == VTC_SETTINGS[variant]
     rows = falsify(read_responses(captions, {"split": "train"}), SwapMethod.NATURAL, 1, seed=0)

@@ -8,21 +8,26 @@ from sqlalchemy import update
 from standardwebhooks import Webhook
 
 from benchmarks.servers import eventually
-from calibration.decisions import Decision
-from encoders.errors import InputError
-from pictomark.connectors.webhooks import add_webhook
-from pictomark.serving import SENDERS
+from pictomark.calibration.decisions import Decision
+from pictomark.db.delivery_tables import deliveries
+from pictomark.errors import InputError
+from pictomark.exams.delivery.attempts import (
+    DELIVERED,
+    RETRY_SECONDS,
+    claim_deliveries,
+    record_reports,
+)
+from pictomark.exams.delivery.destinations import require_address
+from pictomark.exams.delivery.dispatcher import Dispatcher
+from pictomark.exams.delivery.outbox import retry_deliveries, unsent_to
+from pictomark.exams.erasure import belonging_to, erase_responses
+from pictomark.exams.overrides import override
+from pictomark.exams.rescoring.approval import approve, roll_back
+from pictomark.server.services import SENDERS
+from pictomark.server.webhooks import add_webhook
+from pictomark.workers.status import read_status
 from tests.queueing import DOUBTFUL, OFF_TOPIC, ON_TOPIC, answers, entry
 from tests.support import pictomark
-from workers.delivery.courier import Courier
-from workers.delivery.destinations import require_address
-from workers.delivery.outbox import retry_deliveries, unsent_to
-from workers.delivery.parcels import DELIVERED, RETRY_SECONDS, claim_parcels, record_reports
-from workers.erasure import belonging_to, erase_responses
-from workers.overrides import override
-from workers.rescoring.approval import approve, roll_back
-from workers.status import read_status
-from workers.store.delivery_tables import deliveries
 
 
 class Receiver(BaseHTTPRequestHandler):
@@ -73,7 +78,9 @@ def test_every_change_that_counts_goes_out_signed(site, receiver, hook):
         lambda: None,
         lambda: approve(run, "me"),
         lambda: roll_back(run, "me"),
-        lambda: override(desk.library, desk.exam, "r", Decision.ON_TOPIC, examiner="E", reason="R"),
+        lambda: override(
+            desk.artifacts, desk.exam, "r", Decision.ON_TOPIC, examiner="E", reason="R"
+        ),
     ):
         change()
         site.deliver()
@@ -119,7 +126,7 @@ def test_a_change_during_a_delivery_follows_it_and_a_dead_couriers_work_is_taken
     site, receiver, hook
 ):
     site.desk.score([entry("r", OFF_TOPIC), entry("abandoned")])
-    taken = claim_parcels(site.gateway.library, hook, 10)
+    taken = claim_deliveries(site.context.artifacts, hook, 10)
     site.desk.score([entry("r", ON_TOPIC)], revise=True)
     site.deliver()
     assert receiver.events == []
@@ -144,7 +151,7 @@ def test_a_webhook_hears_only_of_its_own_organisation_and_exam(site, receiver):
     ]
     desk.score(answers(1), "other exam")
     desk.score(answers(70))
-    with Courier(site.gateway.library, SENDERS).running():
+    with Dispatcher(site.context.artifacts, SENDERS).running():
         eventually(lambda: not read_status(desk.database).deliveries_pending)
     assert [event["data"]["exam"] for event in receiver.events] == ["x"] * 70
 

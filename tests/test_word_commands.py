@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from pictomark import Response
 from pictomark.demo import PICTURES
-from pictomark.swapping import falsify
+from pictomark.train.swapping import falsify
+from pictomark.vtc.variants import SwapMethod
 from tests.support import pictomark, write_csv
-from vtc.variants import SwapMethod
 
 CAPTIONS = [
     ("1", "cat", "😀 A Cat with green eyes is looking at the camera."),

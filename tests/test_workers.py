@@ -13,13 +13,13 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.servers import eventually, free_port
 from pictomark.demo import PICTURES, RESPONSES
+from pictomark.exams.rescoring.runs import Run
+from pictomark.settings import QueueSettings
+from pictomark.workers.broker import MAX_WORKERS_WOKEN, QUEUE, celery_app, wake_workers
+from pictomark.workers.hardware import share_cores
+from pictomark.workers.status import living_workers, read_status
 from tests.queueing import Desk, answers, entry, one_of_each
 from tests.support import nearly, pictomark, records
-from workers.processes.broker import MAX_WORKERS_WOKEN, QUEUE, celery_app, wake_workers
-from workers.processes.hardware import share_cores
-from workers.rescoring.runs import Run
-from workers.settings import QueueSettings
-from workers.status import living_workers, read_status
 
 # Python runs this as each process starts, which gives a real worker a real way to die.
 FATAL_RESPONSES = """
@@ -189,7 +189,7 @@ def test_a_worker_that_cant_start_says_why(on_sqlite, tmp_path):
 def test_workers_on_one_machine_divide_its_cores(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     monkeypatch.setattr(joblib, "cpu_count", lambda **_: 6)
-    monkeypatch.setattr("workers.processes.hardware.threadpool_limits", lambda *_: None)
+    monkeypatch.setattr("pictomark.workers.hardware.threadpool_limits", lambda *_: None)
     threads, shares = torch.get_num_threads(), []
     for workers in 2, 7:
         share_cores(workers)

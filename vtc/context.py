@@ -4,11 +4,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import glu, pad
 
-from encoders.dense import Dense
-from encoders.lexicon import PADDING
-from encoders.recurrent import Lstm
-from encoders.text import MAX_SENTENCE_WORDS
-from vtc.variants import VtcSettings
+from pictomark.encoders.dense import Dense
+from pictomark.encoders.lexicon import PADDING
+from pictomark.encoders.recurrent import Lstm
+from pictomark.encoders.text import MAX_SENTENCE_WORDS
+from pictomark.vtc.variants import VtcSettings
 
 
 def scattered(rows: Tensor, places: Tensor, shape: torch.Size) -> Tensor:

@@ -10,11 +10,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, normalize, pad
 
-from encoders.dense import Dense, linear
-from encoders.lexicon import UNKNOWN
-from vtc.context import picked, scattered
-from vtc.known_words import MOST_RELATED, SHAPES, KnownWords
-from vtc.suggestions import top_few
+from pictomark.encoders.dense import Dense, linear
+from pictomark.encoders.lexicon import UNKNOWN
+from pictomark.vtc.context import picked, scattered
+from pictomark.vtc.known_words import MOST_RELATED, SHAPES, KnownWords
+from pictomark.vtc.suggestions import top_few
 
 JUDGE_SIZE = 96
 SHARPNESS = 50  # Of the soft maximum over a picture's regions.
@@ -25,7 +25,7 @@ LEAST_CHANCE = 1e-7
 LOOK_WEIGHT, REGION_WEIGHT, FREQUENCY_WEIGHT, LEAST_LOG_SHARE, OFFSET = 0.6, 1.1, 0.25, -11.0, 3.6
 
 
-class Gleanings(NamedTuple):
+class GuessSummary(NamedTuple):
     """The few log probabilities that matter among a blank's guesses."""
 
     kin: Tensor  # Of the written word, and then of its forms, lookalikes and synonyms.
@@ -67,14 +67,19 @@ class Evidence(nn.Module):
         return 10 * torch.cat([cosines[..., 0], best], dim=-1)[where]
 
     @torch.no_grad()
-    def gleanings(self, known: KnownWords, numbers: Tensor, guesses: Tensor) -> Gleanings:
+    def guess_summary(self, known: KnownWords, numbers: Tensor, guesses: Tensor) -> GuessSummary:
         related = (table[numbers] for table in (known.forms, known.lookalikes, known.synonyms))
         kin = guesses.gather(1, torch.cat([numbers[:, None], *related], dim=1))
-        return Gleanings(kin, *top_few(guesses, GUESSES))
+        return GuessSummary(kin, *top_few(guesses, GUESSES))
 
     @torch.no_grad()
     def expectations(
-        self, known: KnownWords, numbers: Tensor, found: Gleanings, support: Tensor, owners: Tensor
+        self,
+        known: KnownWords,
+        numbers: Tensor,
+        found: GuessSummary,
+        support: Tensor,
+        owners: Tensor,
     ) -> Tensor:
         """How well each word fits its blank, and how it compares with the best guesses there."""
         own = numbers[:, None]
@@ -123,7 +128,7 @@ class Evidence(nn.Module):
         return logits
 
 
-def afterthought(likenesses: Tensor, known: KnownWords, numbers: Tensor) -> Tensor:
+def inference_bias(likenesses: Tensor, known: KnownWords, numbers: Tensor) -> Tensor:
     """Log odds to add outside training, where sentences are newer than those it has learnt.
 
     The picture then deserves more trust, real regions show more than imagined ones, and a word

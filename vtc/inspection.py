@@ -6,12 +6,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from encoders.batching import length_sorted_batches
-from encoders.dense import prepared
-from encoders.devices import token_budget
-from encoders.lexicon import PADDING, WordIds
-from vtc.model import CPU_BLANKS, READ_AS, Reading, Seen, VtcNetwork
-from vtc.suggestions import MOST_SUGGESTIONS, suggest
+from pictomark.encoders.batching import length_sorted_batches
+from pictomark.encoders.dense import prepared
+from pictomark.encoders.devices import token_budget
+from pictomark.encoders.lexicon import PADDING, WordIds
+from pictomark.vtc.model import CPU_BLANKS, READ_AS, Reading, Seen, VtcNetwork
+from pictomark.vtc.suggestions import MOST_SUGGESTIONS, suggest
 
 CORRECTED_AT_ONCE = 1_024  # Each brings a row of chances for every known word.
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from encoders.lexicon import UNKNOWN
+from pictomark.encoders.lexicon import UNKNOWN
 
 SHAPES = ("base", "-s", "-ing", "past", "participle", "-er", "-est")
 MOST_RELATED = 16

@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, normalize
 
-from encoders.dense import Dense, linear
-from encoders.lexicon import PADDING, Lexicon
-from encoders.network import Network
-from vtc.context import Fragments, NGrams, picked, scattered
-from vtc.evidence import Evidence, Gleanings, afterthought
-from vtc.known_words import KnownWords
-from vtc.variants import Visual, VtcSettings
+from pictomark.encoders.dense import Dense, linear
+from pictomark.encoders.lexicon import PADDING, Lexicon
+from pictomark.encoders.network import Network
+from pictomark.vtc.context import Fragments, NGrams, picked, scattered
+from pictomark.vtc.evidence import Evidence, GuessSummary, inference_bias
+from pictomark.vtc.known_words import KnownWords
+from pictomark.vtc.variants import Visual, VtcSettings
 
 # A learner's "an" agrees with the wrong word, and says nothing about the right one.
 READ_AS = {"an": "a", "2": "two", "3": "three", "4": "four", "5": "five", "6": "six"}
@@ -147,7 +147,7 @@ class VtcNetwork(Network):
                 sighted[pictures],
             )
             if not self.training:
-                logits = logits + sighted[owners] * afterthought(likenesses, self.known, numbers)
+                logits = logits + sighted[owners] * inference_bias(likenesses, self.known, numbers)
         return Detection(
             scattered(logits, places, ids.shape).masked_fill(~judged, -torch.inf), guesses
         )
@@ -183,9 +183,9 @@ class VtcNetwork(Network):
             *(e.split(size) for e in (questions, numbers, owners)), strict=True
         ):
             guesses = self.correct(some, seen, its_owners, answers)
-            parts.append(self.evidence.gleanings(self.known, its_numbers, guesses))
-        gleaned = Gleanings._make(map(torch.cat, zip(*parts, strict=True)))
-        expected = self.evidence.expectations(self.known, numbers, gleaned, seen.support, owners)
+            parts.append(self.evidence.guess_summary(self.known, its_numbers, guesses))
+        summary = GuessSummary._make(map(torch.cat, zip(*parts, strict=True)))
+        expected = self.evidence.expectations(self.known, numbers, summary, seen.support, owners)
         return expected, guesses if torch.is_grad_enabled() else None
 
     def _match(self, words: Tensor, rebuilt: Tensor, visual: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding
 
-from vtc.known_words import KnownWords
+from pictomark.vtc.known_words import KnownWords
 
 MOST_SUGGESTIONS = 3
 CANDIDATES = 24

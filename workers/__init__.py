@@ -1,1 +1,1 @@
-"""The durable side: the database, the queue, re-scoring, and the processes that run them."""
+"""The Celery workers: their batches and leases, their supervisor, and the scheduler."""

@@ -4,14 +4,14 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 
-from calibration.calibration import Calibration
-from encoders.errors import ModelError, PictomarkError, ServiceError
-from scoring.results import Record
-from scoring.verdicts import Verdicts
-from workers.jobs import Job, Scored
-from workers.library import Library
-from workers.logs import describe, event_log
-from workers.scorers import Scorers, try_out
+from pictomark.calibration.calibration import Calibration
+from pictomark.errors import ModelError, PictomarkError, ServiceError
+from pictomark.exams.artifacts import ArtifactStore
+from pictomark.logs import describe, event_log
+from pictomark.scoring.deciding import Decider
+from pictomark.scoring.results import Record
+from pictomark.workers.jobs import Job, Scored
+from pictomark.workers.scorers import Scorers, try_out
 
 PICTURES_IN_MEMORY = 32
 BATCHES_BEFORE_GROWING = 50
@@ -23,18 +23,18 @@ class BrokenWorkerError(PictomarkError):
 
 
 class BatchScorer:
-    def __init__(self, library: Library, largest_size: int) -> None:
-        self._library, self.scorers = library, Scorers(library)
+    def __init__(self, artifacts: ArtifactStore, largest_size: int) -> None:
+        self._artifacts, self.scorers = artifacts, Scorers(artifacts)
         self.size = self._largest_size = largest_size  # Of the batches that now fit in memory.
         self._batches_that_fitted = 0
 
     def score(self, calibration: Calibration, jobs: Sequence[Job]) -> dict[int, Scored | str]:
         """Each job's result, or the reason why it has none."""
         outcomes: dict[int, Scored | str] = {}
-        verdicts = Verdicts(calibration)
+        decider = Decider(calibration)
         for id_, _, picture, response, earlier in jobs:
             if earlier and (
-                record := verdicts.regraded(
+                record := decider.regraded(
                     response.text, picture, json.loads(earlier.record), earlier.grounds
                 )
             ):
@@ -48,9 +48,9 @@ class BatchScorer:
 
     def _isolating(self, calibration: Calibration, jobs: Sequence[Job]) -> dict[int, Scored | str]:
         scorer = self.scorers.of(calibration)
-        pictures = self._library.pictures({job.response.prompt_id: job.picture for job in jobs})
+        pictures = self._artifacts.pictures({job.response.prompt_id: job.picture for job in jobs})
         try:
-            results = scorer.score_with_grounds([job.response for job in jobs], pictures)
+            results = scorer.score_with_raw_scores([job.response for job in jobs], pictures)
             return {
                 job.id: _scored(result.to_dict(), grounds.to_json())
                 for job, (result, grounds) in zip(jobs, results, strict=True)

@@ -17,25 +17,25 @@ from sqlalchemy import (
     update,
 )
 
-from scoring.results import Response
-from workers.census.counting import count_scored
-from workers.delivery.outbox import Event, announce
-from workers.exams import Turn, take_turn
-from workers.outcomes import STANDING
-from workers.settings import QueueSettings
-from workers.store.database import Database
-from workers.store.dialects import AnyRow, AnySelect, among, clock, insert_many
-from workers.store.tables import (
+from pictomark.db.database import Database
+from pictomark.db.dialects import AnyRow, among, clock, insert_many
+from pictomark.db.tables import (
     LIVE,
     UNCAPPED,
+    current_results,
     jobs,
     leases,
     prompts,
     responses,
     results,
-    standings,
 )
-from workers.tallies import add_to_tallies
+from pictomark.exams.delivery.outbox import Event, announce
+from pictomark.exams.exam import LockMode, lock_exam
+from pictomark.exams.outcomes import CURRENT_RESULT
+from pictomark.exams.stats.counting import count_scored
+from pictomark.scoring.results import Response
+from pictomark.settings import QueueSettings
+from pictomark.workers.tallies import add_to_tallies
 
 # So that a batch of essays takes no longer, and no more memory, than a batch of sentences.
 MAX_BATCH_CHARACTERS = 400_000
@@ -86,14 +86,6 @@ class Claim(NamedTuple):
     jobs: list[Job]
 
 
-def enqueue(connection: Connection, which: AnySelect, lane: int, now: float) -> None:
-    """`which` picks out responses, and has no columns."""
-    size = func.length(responses.c.text) + func.length(responses.c.question)
-    rows = which.add_columns(responses.c.id, responses.c.exam_id, literal(lane), size, literal(now))
-    names = ["response_id", "exam_id", "lane", "characters", "queued_at"]
-    connection.execute(insert(jobs).from_select(names, rows))
-
-
 class JobQueue:
     def __init__(self, database: Database, settings: QueueSettings, worker: str) -> None:
         self._database, self._settings, self._worker = database, settings, worker
@@ -130,7 +122,7 @@ class JobQueue:
         """Store each job's result, or the reason why it has none. Return the results stored."""
         held = jobs.c.lease == claim.lease
         with self._database.transaction() as connection:
-            take_turn(connection, claim.exam_id, Turn.SHARED)
+            lock_exam(connection, claim.exam_id, LockMode.SHARED)
             if not connection.execute(delete(leases).where(leases.c.id == claim.lease)).rowcount:
                 return 0
             tallies: Counter[str] = Counter()
@@ -167,7 +159,7 @@ class JobQueue:
         first = select(jobs.c.response_id, jobs.c.characters).where(alike)
         first = first.order_by(jobs.c.response_id).limit(size).with_for_update(skip_locked=True)
         with self._database.transaction() as connection:
-            calibration = take_turn(connection, oldest.exam_id, Turn.SHARED)
+            calibration = lock_exam(connection, oldest.exam_id, LockMode.SHARED)
             if not (calibration and (rows := connection.execute(first).all())):
                 return None
             totals = accumulate(characters for _, characters in rows)
@@ -182,8 +174,8 @@ class JobQueue:
             connection.execute(taken.values(lease=lease))
             query = select(*JOB_COLUMNS).select_from(responses.join(prompts))
             if oldest.lane != LIVE:
-                query = query.add_columns(*EARLIER_COLUMNS).join(standings)
-                query = query.join(results, STANDING.onclause)
+                query = query.add_columns(*EARLIER_COLUMNS).join(current_results)
+                query = query.join(results, CURRENT_RESULT.onclause)
             found = connection.execute(query.where(among(connection, responses.c.id, ids))).all()
         return Claim(lease, oldest.exam_id, oldest.lane, calibration, sorted(map(Job.of, found)))
 
@@ -202,9 +194,11 @@ def _store(connection: Connection, claim: Claim, done: Iterable[tuple[Job, Score
         stored = among(connection, results.c.response_id, ids)
         newest = select(results.c.response_id, func.max(results.c.id)).where(stored)
         newest = newest.group_by(results.c.response_id)
-        connection.execute(insert(standings).from_select(["response_id", "result_id"], newest))
-        scored = select(standings.c.response_id).where(
-            among(connection, standings.c.response_id, ids)
+        connection.execute(
+            insert(current_results).from_select(["response_id", "result_id"], newest)
+        )
+        scored = select(current_results.c.response_id).where(
+            among(connection, current_results.c.response_id, ids)
         )
         announce(connection, claim.exam_id, Event.SCORED, scored)
         count_scored(connection, claim.exam_id, ids)

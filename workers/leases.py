@@ -2,12 +2,12 @@
 
 from sqlalchemy import Connection, case, delete, func, select, update
 
-from workers.exams import Turn, take_turn
-from workers.logs import event_log
-from workers.store.database import Database
-from workers.store.dialects import clock
-from workers.store.tables import jobs, leases
-from workers.tallies import add_to_tallies
+from pictomark.db.database import Database
+from pictomark.db.dialects import clock
+from pictomark.db.tables import jobs, leases
+from pictomark.exams.exam import LockMode, lock_exam
+from pictomark.logs import event_log
+from pictomark.workers.tallies import add_to_tallies
 
 # A lapsed batch comes back in this many parts, so a few crashes find the response that causes them.
 PARTS = 8
@@ -24,7 +24,7 @@ def renew(connection: Connection, lease: int, seconds: float) -> None:
 def release(database: Database, lease: int, exam_id: int) -> None:
     """Hand a batch back, through no fault of its responses."""
     with database.transaction() as connection:
-        take_turn(connection, exam_id, Turn.SHARED)
+        lock_exam(connection, exam_id, LockMode.SHARED)
         if connection.execute(delete(leases).where(leases.c.id == lease)).rowcount:
             connection.execute(update(jobs).where(jobs.c.lease == lease).values(lease=None))
 
@@ -40,7 +40,7 @@ def sweep_lapsed(database: Database) -> None:
         lapsed = connection.execute(select(leases.c.id, leases.c.exam_id).where(over)).all()
     for lease, exam_id in lapsed:
         with database.transaction() as connection:
-            take_turn(connection, exam_id, Turn.SHARED)
+            lock_exam(connection, exam_id, LockMode.SHARED)
             if connection.execute(delete(leases).where(leases.c.id == lease, over)).rowcount:
                 _split(connection, lease)
 

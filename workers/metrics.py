@@ -7,9 +7,9 @@ from prometheus_client import Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from calibration.decisions import Decision
-from workers.rescoring.states import State
-from workers.status import Status
+from pictomark.calibration.decisions import Decision
+from pictomark.exams.rescoring.states import RunState
+from pictomark.workers.status import Status
 
 _COUNTERS = {
     "rescored": ("rescored", "Results made by runs."),
@@ -27,7 +27,7 @@ class _StatusCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         status = self._status
         night = datetime.fromisoformat(status.last_night or "1970-01-01").replace(tzinfo=UTC)
-        held = sum(run.state == State.AWAITING_APPROVAL for run in status.open_runs)
+        held = sum(run.state == RunState.AWAITING_APPROVAL for run in status.open_runs)
         troubled = sum(bool(worker.problem) for worker in status.workers)
         for name, meaning, value in (
             ("backlog", "Responses without a result yet.", status.backlog),

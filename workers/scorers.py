@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
-from calibration.calibration import Calibration
-from encoders.pictures import Picture
-from scoring.results import Response
-from workers.library import CALIBRATIONS_IN_MEMORY, Library
+from pictomark.calibration.calibration import Calibration
+from pictomark.encoders.pictures import Picture
+from pictomark.exams.artifacts import CALIBRATIONS_IN_MEMORY, ArtifactStore
+from pictomark.scoring.results import Response
 
 if TYPE_CHECKING:
-    from scoring.scorer import Scorer
+    from pictomark.scoring.scorer import Scorer
 
 MODELS_IN_MEMORY = 2
 
 
 class Scorers:
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, artifacts: ArtifactStore) -> None:
+        self._artifacts = artifacts
         self._loaded: dict[str, Scorer] = {}  # By calibration, the most recently used last.
 
     def of(self, calibration: Calibration) -> "Scorer":
@@ -31,15 +31,15 @@ class Scorers:
         return scorer
 
     def _load(self, calibration: Calibration) -> "Scorer":
-        from scoring.scorer import Scorer
+        from pictomark.scoring.scorer import Scorer
 
         for each in self._loaded.values():
             if each.model.version == calibration.model:
                 return each.recalibrated(calibration)
         # A stored result must follow from its recorded versions, and from no setting of a worker's.
-        folder = self._library.model_folder(calibration.model)
+        folder = self._artifacts.model_folder(calibration.model)
         own = {"model": folder, "calibration": None, "word_threshold": None}
-        scorer = Scorer(self._library.settings.model_copy(update=own), calibration)
+        scorer = Scorer(self._artifacts.settings.model_copy(update=own), calibration)
         scorer.model.encoder.require_ready()
         return scorer
 

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from sqlalchemy import case, func, select
 
-from workers.delivery.outbox import Stage, count_unsent
-from workers.delivery.problems import Problem, all_problems
-from workers.rescoring.nights import last_night
-from workers.rescoring.runs import Run
-from workers.rescoring.states import OPEN
-from workers.settings import DEFAULT_ORGANISATION
-from workers.store.database import Database
-from workers.store.dialects import clock
-from workers.store.tables import LIVE, exams, jobs, leases, responses, runs, tallies, workers
+from pictomark.db.database import Database
+from pictomark.db.dialects import clock
+from pictomark.db.tables import LIVE, exams, jobs, leases, responses, runs, tallies, workers
+from pictomark.exams.delivery.outbox import DeliveryStage, count_unsent
+from pictomark.exams.delivery.problems import DestinationProblem, all_problems
+from pictomark.exams.rescoring.nights import last_night
+from pictomark.exams.rescoring.runs import Run
+from pictomark.exams.rescoring.states import OPEN
+from pictomark.settings import DEFAULT_ORGANISATION
 
 FAILURES_LISTED = 20
 
@@ -51,7 +51,7 @@ class Status:
     failures: list[Failure]  # The first few.
     deliveries_pending: int
     deliveries_failed: int
-    destination_problems: list[Problem]
+    destination_problems: list[DestinationProblem]
     workers: list[WorkerStatus]
     open_runs: list[OpenRun]
     last_night: str | None
@@ -97,8 +97,8 @@ def read_status(database: Database) -> Status:
         rescoring_backlog=rescoring,
         failed=failures,
         failures=listed,
-        deliveries_pending=outbox.get(Stage.PENDING, 0),
-        deliveries_failed=outbox.get(Stage.FAILED, 0),
+        deliveries_pending=outbox.get(DeliveryStage.PENDING, 0),
+        deliveries_failed=outbox.get(DeliveryStage.FAILED, 0),
         destination_problems=all_problems(database),
         workers=living_workers(database),
         open_runs=[

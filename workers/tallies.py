@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from sqlalchemy import Connection
 
-from workers.store.dialects import upsert
-from workers.store.tables import tallies
+from pictomark.db.dialects import upsert
+from pictomark.db.tables import tallies
 
 
 def add_to_tallies(connection: Connection, amounts: Mapping[str, float]) -> None:

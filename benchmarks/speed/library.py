@@ -13,16 +13,16 @@ from torch.profiler import ProfilerActivity, profile
 
 from benchmarks.peer import seconds
 from benchmarks.speed.workloads import Workload
-from encoders.dense import linear
-from encoders.devices import fast_dtype
-from encoders.pictures import Picture
-from encoders.text import split_sentences, words_of
-from scoring.advisories.screening import screen
-from scoring.readings import Readings
-from scoring.results import Response
-from scoring.scorer import Scorer
-from scoring.settings import ScoringSettings
-from scoring.text_batch import TextBatch
+from pictomark.encoders.dense import linear
+from pictomark.encoders.devices import fast_dtype
+from pictomark.encoders.pictures import Picture
+from pictomark.encoders.text import split_sentences, words_of
+from pictomark.scoring.advisories.screening import screen
+from pictomark.scoring.results import Response
+from pictomark.scoring.scorer import Scorer
+from pictomark.scoring.text_batch import TextBatch
+from pictomark.scoring.windows import Windows
+from pictomark.settings import ScoringSettings
 
 _WARM_UP = ("Loadng isnt timd, fr us or fr the pear.", "Es gibt keinen Hund.")
 
@@ -73,7 +73,7 @@ def report_stages(work: Workload) -> None:
     stages: dict[str, Callable[[], object]] = {
         "sentences and words": lambda: TextBatch(texts, model.lexicon),
         "advisories": lambda: [screen(*each, model.lexicon) for each in batch.sentences.items()],
-        "first reader": lambda: Readings(model.relevance, batch, pairs, views).of_pairs(),
+        "first reader": lambda: Windows(model.relevance, batch, pairs, views).of_pairs(),
         "suspect words": lambda: model.suspects(batch, pairs, views, least),
         f"second reader, on {len(doubted) / len(texts):.1%}": lambda: second.read(next(unread)),
     }
@@ -88,7 +88,7 @@ def report_stages(work: Workload) -> None:
 def report_agreement(work: Workload) -> None:
     """Only the second reader ever leaves float32."""
     pictures, quick = work.pictures(), Scorer.load()
-    with patch("scoring.second_reader.fast_dtype", lambda _: torch.float32):
+    with patch("pictomark.scoring.second_reader.fast_dtype", lambda _: torch.float32):
         exact = list(Scorer.load().score_responses(work.responses, pictures))
     pairs = zip(exact, quick.score_responses(work.responses, pictures), strict=True)
     other = sum(ours.decision != theirs.decision for ours, theirs in pairs)

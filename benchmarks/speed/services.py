@@ -17,11 +17,10 @@ from benchmarks import exam_day
 from benchmarks.peer import seconds
 from benchmarks.servers import PICTOMARK, free_port
 from benchmarks.speed.workloads import Workload
-from calibration.calibration import Calibration
-from scoring.results import Response
-from scoring.settings import SHIPPED_MODEL
-from workers.keys import create_key
-from workers.settings import DEFAULT_ORGANISATION
+from pictomark.accounts.keys import create_key
+from pictomark.calibration.calibration import Calibration
+from pictomark.scoring.results import Response
+from pictomark.settings import DEFAULT_ORGANISATION, SHIPPED_MODEL
 
 PER_REQUEST, SINGLES = 2_000, 200
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from benchmarks.made_up import OFF_TOPIC_SHARE
 from benchmarks.sets import ON_TOPIC
-from encoders.pictures import Picture
-from encoders.text import split_sentences, words_of
+from pictomark.encoders.pictures import Picture
+from pictomark.encoders.text import split_sentences, words_of
 from pictomark.formats.picture_folder import read_pictures
 from pictomark.formats.responses import read_responses
-from scoring.results import Response
+from pictomark.scoring.results import Response
 
 ESSAY_WORDS = 150
 _BEFORE = (

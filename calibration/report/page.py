@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from calibration import agreement
-from calibration.assessment import Assessment
-from calibration.calibration import Calibration
-from calibration.decisions import Decision
-from calibration.exam_fitting import FOLDS, shares_of_kinds
-from calibration.labelled import LabelledExam
-from calibration.report import plots
-from encoders.pictures import Picture
+from pictomark.calibration import agreement
+from pictomark.calibration.assessment import Assessment
+from pictomark.calibration.calibration import Calibration
+from pictomark.calibration.decisions import Decision
+from pictomark.calibration.exam_fitting import FOLDS, shares_of_kinds
+from pictomark.calibration.labelled import LabelledExam
+from pictomark.calibration.report import plots
+from pictomark.encoders.pictures import Picture
 
 FILE_NAME = "report.html"
 ERRORS_SHOWN = 8

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 from scipy.special import expit, logit
 
-from calibration.arrays import Floats
+from pictomark.calibration.arrays import Floats
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 STYLES = {

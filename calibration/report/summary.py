@@ -1,13 +1,13 @@
 """The report's findings in plain words."""
 
-from calibration.agreement import (
+from pictomark.calibration.agreement import (
     LEAST_AGREEMENT,
     MOST_BELOW_PEOPLE,
     MOST_DIFFERENCE,
     MOST_GROUP_DIFFERENCE,
 )
-from calibration.assessment import Assessment, MarkAgreement, Rate
-from calibration.guarantee import Risk
+from pictomark.calibration.assessment import Assessment, MarkAgreement, Rate
+from pictomark.calibration.guarantee import Risk
 
 MANY_MISSES = 0.2
 

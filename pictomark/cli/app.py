@@ -11,8 +11,6 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from encoders.errors import PictomarkError
-from encoders.progress import stderr
 from pictomark.cli import (
     calibrate,
     demo,
@@ -32,7 +30,9 @@ from pictomark.cli import (
     train,
     words,
 )
-from workers.logs import silence_events
+from pictomark.errors import PictomarkError
+from pictomark.logs import silence_events
+from pictomark.progress import stderr
 
 # glibc would keep each scoring thread's peak, and oneDNN 1,024 kernels of 0.3 MB. Only the
 # environment can say otherwise, and the processes that we start inherit it.

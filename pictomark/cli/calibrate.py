@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from calibration.choosing import USUAL_DOUBTFUL, USUAL_RANDOM
-from encoders.progress import stderr
+from pictomark.calibration.sampling import USUAL_DOUBTFUL, USUAL_RANDOM
 from pictomark.cli import file_options, options
 from pictomark.cli.output import printable
 from pictomark.cli.train import Seed
-from scoring.settings import ScoringSettings
+from pictomark.progress import stderr
+from pictomark.settings import ScoringSettings
 
 _COLUMNS, _LIMITS = "More columns", "Limits, as shares"
 
@@ -46,7 +46,7 @@ def sample(
     how = FileOptions.parse(pictures, picture, column, sheet)
     exam = read_exam_file(responses_file, how, required=keep or [])
     file_options.show_notes(exam.notes)
-    from pictomark.sampling import write_sample
+    from pictomark.calibrating.sample_sheet import write_sample
 
     drawn, picked = write_sample(settings, exam, out, random, doubtful, keep or [], seed)
     stderr.print(
@@ -113,10 +113,10 @@ def calibrate(
     from pictomark.formats.file_options import FileOptions
 
     how = FileOptions.parse(pictures, picture, given.pop("column"), sheet)
-    from pictomark import calibrating
+    from pictomark.calibrating import from_file
 
     given |= {"picture": how.picture, "columns": how.columns}
-    done = calibrating.calibrate(**given)
+    done = from_file.calibrate(**given)
     file_options.show_notes(done.reading)
     for line in done.summary:
         print(line)

@@ -11,13 +11,13 @@ from typing import Annotated
 
 from typer import Option
 
-from encoders.errors import ServiceError
-from encoders.progress import stderr
 from pictomark.cli import options
 from pictomark.cli.output import show_results
 from pictomark.cli.storage import open_database
 from pictomark.demo import PICTURES, RESPONSES
-from workers.settings import QueueSettings
+from pictomark.errors import ServiceError
+from pictomark.progress import stderr
+from pictomark.settings import QueueSettings
 
 EXAM = "demo"
 
@@ -32,11 +32,11 @@ def demo(
 
     It runs in a temporary folder, apart from your own data.
     """
-    from encoders.siglip_files import SiglipFiles
-    from pictomark.exam_queue import submit_entries, wait_until_scored
+    from pictomark.cli.waiting import submit_entries, wait_until_scored
+    from pictomark.encoders.siglip_files import SiglipFiles
+    from pictomark.exams.outcomes import outcomes
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
-    from workers.outcomes import outcomes
 
     encoder = QueueSettings.resolve(encoder_dir=encoder_dir).encoder_dir
     SiglipFiles(encoder).checked_weights()
@@ -81,8 +81,8 @@ def demo(
 
 
 def _serve_console(settings: QueueSettings) -> None:
-    from pictomark.serving import services
-    from workers.processes.supervisor import stop_on_signals
+    from pictomark.server.services import services
+    from pictomark.workers.supervisor import stop_on_signals
 
     stopping = stop_on_signals()
     with services(settings, "127.0.0.1", 0):

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from encoders.errors import ConflictError
-from encoders.progress import stderr
 from pictomark.cli import options
 from pictomark.cli.storage import open_database
 from pictomark.cli.tables import print_table
-from workers.settings import QueueSettings
+from pictomark.errors import ConflictError
+from pictomark.progress import stderr
+from pictomark.settings import QueueSettings
 
 app = Typer(no_args_is_help=True, help="Register where results go, and see what hasn't arrived.")
 Number = Annotated[int, Argument(metavar="DESTINATION", min=1, max=2**31, help="Its number.")]
@@ -30,8 +30,8 @@ def add_webhook(
 ) -> None:
     """Send every later result, re-score and override there. Prints the secret that signs them."""
     settings = QueueSettings.resolve(**locals())
-    from pictomark.connectors import webhooks
-    from workers.exams import Exam
+    from pictomark.exams.exam import Exam
+    from pictomark.server import webhooks
 
     with open_database(settings) as database:
         only = None if exam is None else Exam.named(database, settings.organisation, exam)
@@ -48,9 +48,9 @@ def list_(
 ) -> None:
     """List the destinations, and the deliveries that have gone wrong."""
     settings = QueueSettings.resolve(**locals())
-    from workers.delivery.destinations import destinations_of
-    from workers.delivery.outbox import Stage, unsent_to
-    from workers.delivery.problems import problems_of
+    from pictomark.exams.delivery.destinations import destinations_of
+    from pictomark.exams.delivery.outbox import DeliveryStage, unsent_to
+    from pictomark.exams.delivery.problems import problems_of
 
     rows: list[list[object]] = []
     troubles: list[list[object]] = []
@@ -58,7 +58,10 @@ def list_(
     with open_database(settings) as database:
         for each in destinations_of(database, settings.organisation):
             counts, troubled = unsent_to(database, each.id)
-            stages = [counts.get(stage, 0) for stage in (Stage.PENDING, Stage.HELD, Stage.FAILED)]
+            stages = [
+                counts.get(stage, 0)
+                for stage in (DeliveryStage.PENDING, DeliveryStage.HELD, DeliveryStage.FAILED)
+            ]
             rows.append([each.id, each.kind, each.shown_address, *stages])
             troubles += [[each.id, *trouble] for trouble in troubled]
             problems += map(astuple, problems_of(each))
@@ -83,8 +86,8 @@ def retry(
 ) -> None:
     """Send again, now, whatever has gone wrong."""
     settings = QueueSettings.resolve(**locals())
-    from workers.delivery.destinations import destination_numbered
-    from workers.delivery.outbox import retry_deliveries
+    from pictomark.exams.delivery.destinations import destination_numbered
+    from pictomark.exams.delivery.outbox import retry_deliveries
 
     with open_database(settings) as database:
         destination = destination_numbered(database, settings.organisation, number)
@@ -100,8 +103,8 @@ def dismiss(
 ) -> None:
     """Clear the problems that have been dealt with. Any that happens again is listed again."""
     settings = QueueSettings.resolve(**locals())
-    from workers.delivery.destinations import destination_numbered
-    from workers.delivery.problems import dismiss_problems
+    from pictomark.exams.delivery.destinations import destination_numbered
+    from pictomark.exams.delivery.problems import dismiss_problems
 
     with open_database(settings) as database:
         dismiss_problems(database, destination_numbered(database, settings.organisation, number))
@@ -120,8 +123,8 @@ def remove(
 ) -> None:
     """Send nothing more there. The results themselves are kept."""
     settings = QueueSettings.resolve(**locals())
-    from workers.delivery.destinations import destination_numbered, remove_destination
-    from workers.delivery.outbox import unsent_to
+    from pictomark.exams.delivery.destinations import destination_numbered, remove_destination
+    from pictomark.exams.delivery.outbox import unsent_to
 
     with open_database(settings) as database:
         destination = destination_numbered(database, settings.organisation, number)

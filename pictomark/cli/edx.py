@@ -8,14 +8,14 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer, prompt
 
-from encoders.errors import InputError
-from encoders.progress import stderr
 from pictomark.cli import options
 from pictomark.cli.destinations import AllowHttp, Number
 from pictomark.cli.storage import open_database
 from pictomark.cli.tables import print_table
+from pictomark.errors import InputError
 from pictomark.formats.picture_folder import picture_files, read_pictures_there
-from workers.settings import QueueSettings
+from pictomark.progress import stderr
+from pictomark.settings import QueueSettings
 
 PASSWORD_VARIABLE = "PICTOMARK_EDX_PASSWORD"
 app = Typer()
@@ -45,10 +45,10 @@ def add_edx(
     It asks for the password, unless that is in PICTOMARK_EDX_PASSWORD.
     """
     settings = QueueSettings.resolve(**locals())
-    from pictomark.connectors.edx.registration import checked_queue, register
-    from workers.exams import Exam
-    from workers.library import Library
-    from workers.submission import store_submission
+    from pictomark.exams.artifacts import ArtifactStore
+    from pictomark.exams.exam import Exam
+    from pictomark.exams.submission import store_submission
+    from pictomark.server.edx.registration import checked_queue, register
 
     prompts = {}
     if pictures:
@@ -58,7 +58,9 @@ def add_edx(
     checked = checked_queue(url, queue, username, _password(), points, allow_http)
     with open_database(settings) as database:
         if prompts:
-            store_submission(Library(database, settings), settings.organisation, exam, [], prompts)
+            store_submission(
+                ArtifactStore(database, settings), settings.organisation, exam, [], prompts
+            )
         number = register(checked, Exam.named(database, settings.organisation, exam))
     stderr.print(
         f"Logged in to {checked.account.generation}. "
@@ -89,10 +91,10 @@ def edx_changes(
 ) -> None:
     """List the grades to change by hand, since Open edX takes no second result."""
     settings = QueueSettings.resolve(**locals())
-    from pictomark.connectors.edx.changes import changes_due, record_changes_made
-    from pictomark.connectors.edx.queues import EDX
-    from workers.delivery.destinations import destination_numbered
-    from workers.entries import require_name
+    from pictomark.entries import require_name
+    from pictomark.exams.delivery.destinations import destination_numbered
+    from pictomark.server.edx.changes import changes_due, record_changes_made
+    from pictomark.server.edx.queues import EDX
 
     for name in done or ():
         require_name("response_id", name)

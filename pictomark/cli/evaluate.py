@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.table import Column, Table
 from typer import Argument, Option
 
-from encoders.progress import stderr
 from pictomark.cli import options
-from scoring.settings import ScoringSettings
+from pictomark.progress import stderr
+from pictomark.settings import ScoringSettings
 
 if TYPE_CHECKING:
-    from pictomark.evaluation import Evaluation
+    from pictomark.evaluate.relevance_measures import Evaluation
 
 # Each measure's title, and whether it is a share.
 TITLES = {
@@ -52,10 +52,12 @@ def evaluate(
     Answers that are labelled off topic are measured apart.
     """
     settings, wanted = ScoringSettings.resolve(**locals()), options.conditions(where)
-    from pictomark import evaluation
+    from pictomark.evaluate import relevance_measures
 
-    labelled = evaluation.LabelledSet(answers, pictures, wanted, label_column, rating_column or ())
-    found = evaluation.evaluate(*evaluation.open_readers(settings), labelled)
+    labelled = relevance_measures.LabelledSet(
+        answers, pictures, wanted, label_column, rating_column or ()
+    )
+    found = relevance_measures.evaluate(*relevance_measures.open_readers(settings), labelled)
     if as_json:
         groups = {
             name: each and each._asdict()
@@ -90,9 +92,9 @@ def gate(
 ) -> None:
     """Plot which of a picture's features each of two sentences lets through the gate."""
     settings = ScoringSettings.resolve(model=model)
-    from encoders.lexicon import Lexicon
-    from relevance.gate_plot import plot_gates
-    from relevance.model import GatedLstm
+    from pictomark.encoders.lexicon import Lexicon
+    from pictomark.relevance.gate_plot import plot_gates
+    from pictomark.relevance.model import GatedLstm
 
     plot_gates(GatedLstm.load(settings.model, Lexicon.load(settings.model)), (first, second), out)
     stderr.print(f"Wrote {out}.")

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from encoders.errors import ConflictError
-from encoders.progress import stderr
 from pictomark.cli import file_options, options
 from pictomark.cli.output import show_results
 from pictomark.cli.storage import INCOMPLETE, open_database, open_exam
-from workers.settings import QueueSettings
+from pictomark.errors import ConflictError
+from pictomark.progress import stderr
+from pictomark.settings import QueueSettings
 
 if TYPE_CHECKING:
-    from workers.store.database import Database
+    from pictomark.db.database import Database
 
 START_A_WORKER = "If no worker is running, start one with `pictomark serve` or `pictomark worker`."
 
@@ -42,7 +42,7 @@ def submit(
     --model and --calibration are for a new exam; `pictomark activate` changes them later.
     """
     settings = QueueSettings.resolve(**locals())
-    from pictomark.exam_queue import submit_entries, wait_until_scored
+    from pictomark.cli.waiting import submit_entries, wait_until_scored
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
 
@@ -60,11 +60,11 @@ def submit(
 
 
 def _require_in_force(database: "Database", settings: QueueSettings, name: str) -> None:
-    from workers.exams import Exam
-    from workers.library import Library
+    from pictomark.exams.artifacts import ArtifactStore
+    from pictomark.exams.exam import Exam
 
     if exam := Exam.find(database, settings.organisation, name):
-        asked = Library(database, settings).read(settings.calibration, settings.model)
+        asked = ArtifactStore(database, settings).read(settings.calibration, settings.model)
         if asked.version != exam.current_calibration():
             raise ConflictError(
                 f"The exam {name!r} is scored with another calibration, so nothing was stored. "
@@ -85,8 +85,8 @@ def results(
     While responses still wait to be scored, the exit status is 3.
     """
     settings = QueueSettings.resolve(**locals())
-    from workers.outcomes import outcomes
-    from workers.prompts import PromptPictures
+    from pictomark.exams.outcomes import outcomes
+    from pictomark.exams.prompts import PromptPictures
 
     with open_exam(settings, exam) as stored:
         # Counted on both sides, so that no batch or revision meanwhile can hide a gap.

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from encoders.progress import stderr
 from pictomark.cli.output import printable
+from pictomark.progress import stderr
 
 _FILE = "Reading the file"
 

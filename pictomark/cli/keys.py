@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from encoders.progress import stderr
 from pictomark.cli import options
 from pictomark.cli.storage import open_database
 from pictomark.cli.tables import print_table
-from workers.settings import QueueSettings
+from pictomark.progress import stderr
+from pictomark.settings import QueueSettings
 
 app = Typer(no_args_is_help=True, help="Make, list and revoke the HTTP API's keys.")
 
@@ -23,7 +23,7 @@ def create(
 ) -> None:
     """Print a new key to one organisation's exams."""
     settings = QueueSettings.resolve(**locals())
-    from workers.keys import create_key
+    from pictomark.accounts.keys import create_key
 
     with open_database(settings) as database:
         print(create_key(database, settings.organisation, name, metrics))
@@ -38,8 +38,8 @@ def list_(
 ) -> None:
     """List an organisation's keys."""
     settings = QueueSettings.resolve(**locals())
-    from workers.keys import keys_of
-    from workers.outcomes import iso_time
+    from pictomark.accounts.keys import keys_of
+    from pictomark.exams.outcomes import iso_time
 
     with open_database(settings) as database:
         rows = [
@@ -59,7 +59,7 @@ def revoke(
 ) -> None:
     """Stop a key from working, at once."""
     settings = QueueSettings.resolve(**locals())
-    from workers.keys import revoke_key
+    from pictomark.accounts.keys import revoke_key
 
     with open_database(settings) as database:
         revoke_key(database, settings.organisation, number)

@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from encoders.progress import stderr
 from pictomark.cli import options
 from pictomark.cli.destinations import AllowHttp
 from pictomark.cli.storage import open_database
-from workers.settings import QueueSettings
+from pictomark.progress import stderr
+from pictomark.settings import QueueSettings
 
 _OTHERS = "For other platforms, and a Canvas that you host"
 
@@ -46,12 +46,12 @@ def add_lti(
     Run it again with the same client id to replace a platform's settings.
     """
     settings = QueueSettings.resolve(**locals())
-    from pictomark.connectors.lti import require_extra
+    from pictomark.server.lti import require_extra
 
     require_extra()
-    from pictomark.connectors.lti.platforms import register
-    from pictomark.connectors.lti.registration import Registration
-    from workers.exams import Exam
+    from pictomark.exams.exam import Exam
+    from pictomark.server.lti.platforms import register
+    from pictomark.server.lti.registration import Registration
 
     registration = Registration.from_options(
         site,

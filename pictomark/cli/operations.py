@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from encoders.progress import stderr
 from pictomark.cli import options
 from pictomark.cli.storage import open_database, open_exam
 from pictomark.cli.tables import print_table
-from workers.settings import QueueSettings
+from pictomark.progress import stderr
+from pictomark.settings import QueueSettings
 
 if TYPE_CHECKING:
-    from workers.status import Status
+    from pictomark.workers.status import Status
 
 BackupFile = Annotated[Path, Argument(metavar="FILE", help="The backup.")]
 
@@ -27,7 +27,7 @@ def status(
 ) -> None:
     """Show the backlog, the oldest wait, the workers and the failures."""
     settings = QueueSettings.resolve(**locals())
-    from workers.status import read_status
+    from pictomark.workers.status import read_status
 
     with open_database(settings) as database:
         now = read_status(database)
@@ -85,7 +85,7 @@ def backup(
 ) -> None:
     """Copy the embedded database into one file. Workers can go on meanwhile."""
     settings = QueueSettings.resolve(**locals())
-    from workers.store.backup import back_up
+    from pictomark.db.backup import back_up
 
     with open_database(settings) as database:
         back_up(database, file)
@@ -97,7 +97,7 @@ def restore(
 ) -> None:
     """Put a backup into a data folder that has no exams yet."""
     settings = QueueSettings.resolve(**locals())
-    from workers.store import backup
+    from pictomark.db import backup
 
     with open_database(settings) as database:
         backup.restore(database, file)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from encoders.errors import InputError
+from pictomark.errors import InputError
 
 _MODEL, _STORAGE = "Model", "Storage and queue"
 

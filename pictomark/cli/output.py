@@ -11,14 +11,14 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from calibration.decisions import Decision
-from encoders.pictures import Picture
-from encoders.progress import stderr
+from pictomark.calibration.decisions import Decision
+from pictomark.encoders.pictures import Picture
+from pictomark.entries import Outcome
 from pictomark.formats.result_files import Scored, write_results
 from pictomark.formats.results.text_files import write_json_lines
 from pictomark.formats.results.wording import describe_override, describe_suspect
-from scoring.results import Record
-from workers.entries import Outcome
+from pictomark.progress import stderr
+from pictomark.scoring.results import Record
 
 TABLE_ROWS = 100
 DECISION_STYLES = {

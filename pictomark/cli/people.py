@@ -4,12 +4,12 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from encoders.progress import stderr
 from pictomark.cli import options
 from pictomark.cli.storage import open_database
 from pictomark.cli.tables import print_table
-from pictomark.console import link_to
-from workers.settings import QueueSettings
+from pictomark.progress import stderr
+from pictomark.server.console import link_to
+from pictomark.settings import QueueSettings
 
 app = Typer(no_args_is_help=True, help="Invite, list, reset and remove the console's people.")
 Name = Annotated[str, Argument(metavar="NAME", help="What they sign in with.")]
@@ -32,8 +32,8 @@ def invite(
 ) -> None:
     """Add an examiner, and print the one-time link with which they choose a password."""
     settings = QueueSettings.resolve(**locals())
-    from workers.people import links
-    from workers.people.accounts import Role
+    from pictomark.accounts import links
+    from pictomark.accounts.people import Role
 
     role = Role.ADMINISTRATOR if administrator else Role.EXAMINER
     with open_database(settings) as database:
@@ -50,8 +50,8 @@ def reset(
 ) -> None:
     """Cancel someone's password, and print a one-time link with which they choose another."""
     settings = QueueSettings.resolve(**locals())
-    from workers.people import links
-    from workers.people.accounts import person_named
+    from pictomark.accounts import links
+    from pictomark.accounts.people import person_named
 
     with open_database(settings) as database:
         person = person_named(database, settings.organisation, name)
@@ -66,7 +66,7 @@ def list_(
 ) -> None:
     """List an organisation's people."""
     settings = QueueSettings.resolve(**locals())
-    from workers.people.accounts import people_of
+    from pictomark.accounts.people import people_of
 
     with open_database(settings) as database:
         rows = [
@@ -85,7 +85,7 @@ def remove(
 ) -> None:
     """Sign someone out for good. Their verdicts stay, under their name."""
     settings = QueueSettings.resolve(**locals())
-    from workers.people.accounts import person_named, remove_person
+    from pictomark.accounts.people import person_named, remove_person
 
     with open_database(settings) as database:
         remove_person(database, person := person_named(database, settings.organisation, name))
@@ -93,7 +93,7 @@ def remove(
 
 
 def _print_link(settings: QueueSettings, port: int, secret: str) -> None:
-    from workers.people.links import LINK_HOURS
+    from pictomark.accounts.links import LINK_HOURS
 
     print(link_to(settings.public_url or f"http://127.0.0.1:{port}", secret))
     stderr.print(f"Send this link to them alone. It works once, within {LINK_HOURS} hours.")

@@ -6,14 +6,14 @@ from typing import Annotated
 
 from typer import Option, confirm
 
-from calibration.decisions import Decision
-from encoders.errors import InputError, NotFoundError, name_a_few
-from encoders.progress import stderr
+from pictomark.calibration.decisions import Decision
 from pictomark.cli import options
 from pictomark.cli.output import printable
 from pictomark.cli.storage import open_database, open_exam
-from scoring.results import Record
-from workers.settings import QueueSettings
+from pictomark.errors import InputError, NotFoundError, name_a_few
+from pictomark.progress import stderr
+from pictomark.scoring.results import Record
+from pictomark.settings import QueueSettings
 
 ResponseId = Annotated[str, Option(metavar="ID", help="The response_id.")]
 
@@ -36,14 +36,14 @@ def override(
 ) -> None:
     """Put an examiner's decision and mark in place of the model's. No re-scoring undoes it."""
     settings = QueueSettings.resolve(**locals())
-    from workers import overrides
-    from workers.library import Library
+    from pictomark.exams import overrides
+    from pictomark.exams.artifacts import ArtifactStore
 
     if withdraw == bool(decision):
         raise InputError("Give either --decision or --withdraw.")
     with open_exam(settings, exam) as stored:
-        library = Library(stored.database, settings)
-        overrides.override(library, stored, response, decision, mark, examiner=by, reason=reason)
+        artifacts = ArtifactStore(stored.database, settings)
+        overrides.override(artifacts, stored, response, decision, mark, examiner=by, reason=reason)
     stderr.print("The model's result counts again." if withdraw else f"It is now {decision}.")
 
 
@@ -59,7 +59,7 @@ def history(
     They are sentences on a terminal, and JSON Lines with every detail in a pipe.
     """
     settings = QueueSettings.resolve(**locals())
-    from workers.history import history as events_of
+    from pictomark.exams.history import history as events_of
 
     with open_exam(settings, exam) as stored:
         for event in events_of(stored, response):
@@ -101,8 +101,8 @@ def erase(
 ) -> None:
     """Erase a candidate, a response or a whole exam, with all its history, for good."""
     settings = QueueSettings.resolve(**locals())
-    from workers import erasure
-    from workers.exams import Exam
+    from pictomark.exams import erasure
+    from pictomark.exams.exam import Exam
 
     # An empty variable in a script must not widen this to the whole exam, or to every exam.
     if (exam is None and candidate is None) or None not in (candidate, response):

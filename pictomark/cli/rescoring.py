@@ -6,19 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from encoders.errors import InputError, name_a_few
-from encoders.progress import progress_bar, stderr
 from pictomark.cli import options
 from pictomark.cli.run_output import show_dry_run, show_run
 from pictomark.cli.storage import INCOMPLETE, open_exam
+from pictomark.errors import InputError, name_a_few
+from pictomark.exams.rescoring.states import RunState
 from pictomark.formats.picture_folder import read_pictures_there
-from scoring.settings import SHIPPED_MODEL
-from workers.rescoring.states import State
-from workers.settings import QueueSettings
+from pictomark.progress import progress_bar, stderr
+from pictomark.settings import SHIPPED_MODEL, QueueSettings
 
 if TYPE_CHECKING:
-    from calibration.calibration import Calibration
-    from workers.library import Library
+    from pictomark.calibration.calibration import Calibration
+    from pictomark.exams.artifacts import ArtifactStore
 
 Shipped = Annotated[
     bool, Option("--shipped", help="This release's own model and calibration, after an upgrade.")
@@ -43,22 +42,22 @@ def activate(
     New responses get it at once, and stored results in the next run.
     """
     settings = QueueSettings.resolve(**locals())
-    from workers import activation
-    from workers.census.overview import piles_of, stale_in
-    from workers.library import Library
-    from workers.prompts import prompts_of
+    from pictomark.exams import activation
+    from pictomark.exams.artifacts import ArtifactStore
+    from pictomark.exams.prompts import prompts_of
+    from pictomark.exams.stats.overview import buckets_of, stale_in
 
     with open_exam(settings, exam) as stored:
-        library = Library(stored.database, settings)
-        asked = _asked_for(library, calibration, model, shipped)
+        artifacts = ArtifactStore(stored.database, settings)
+        asked = _asked_for(artifacts, calibration, model, shipped)
         if not (asked or pictures):
             raise InputError("Give --calibration, --model, --shipped or --pictures.")
         in_force = {each.name: each.picture for each in prompts_of(stored)}
         new = read_pictures_there(pictures, in_force) if pictures else {}
-        version = library.store(asked) if asked else None
-        scale = library.calibration(stored.current_calibration()).scale
+        version = artifacts.store(asked) if asked else None
+        scale = artifacts.calibration(stored.current_calibration()).scale
         changed = activation.activate(stored, options.author(by), version, new)
-        now = library.calibration(stored.current_calibration())
+        now = artifacts.calibration(stored.current_calibration())
         in_force |= {name: picture.digest for name, picture in new.items()}
         if now.exam and (
             unknown := [name for name, each in in_force.items() if not now.knows(each)]
@@ -67,7 +66,7 @@ def activate(
                 f"The calibration has no labels for the picture of {name_a_few(unknown)}. The "
                 "model's own thresholds apply there, and the report's promise doesn't."
             )
-        if now.scale != scale and (overridden := piles_of(stored).reviewed):
+        if now.scale != scale and (overridden := buckets_of(stored).reviewed):
             stderr.print(
                 f"Marks now run from {now.scale[0]} to {now.scale[1]}, but {overridden:,} "
                 "overrides keep their marks on the old scale. Override them again."
@@ -105,38 +104,38 @@ def rescore(
     exit status is 3. With --dry-run, you can try a calibration or model before you activate it.
     """
     settings = QueueSettings.resolve(**locals())
-    from pictomark.exam_queue import see_through
-    from workers.library import Library
-    from workers.rescoring.preview import count_stale, preview
-    from workers.rescoring.runs import start_run
+    from pictomark.cli.waiting import see_through
+    from pictomark.exams.artifacts import ArtifactStore
+    from pictomark.exams.rescoring.runs import start_run
+    from pictomark.workers.dry_run import count_stale, preview
 
     if (calibration or model or shipped) and not dry_run:
         raise InputError("Try that with --dry-run, or put it in force with `pictomark activate`.")
     with open_exam(settings, exam) as stored:
         if dry_run:
-            library = Library(stored.database, settings)
-            tried = _asked_for(library, calibration, model, shipped)
-            tried = tried or library.calibration(stored.current_calibration())
+            artifacts = ArtifactStore(stored.database, settings)
+            tried = _asked_for(artifacts, calibration, model, shipped)
+            tried = tried or artifacts.calibration(stored.current_calibration())
             with progress_bar("Scoring", count_stale(stored, tried.version)) as advance:
-                report = preview(library, stored, tried, advance)
+                report = preview(artifacts, stored, tried, advance)
             show_dry_run(report, settings.max_changed, as_json)
             return
         hint = cache(lambda: stderr.print("Still waiting. `pictomark status` shows the workers."))
         run = start_run(stored, settings.max_changed)
         run = run and see_through(run, settings, hint)
         show_run(run, as_json)
-    if run and run.row.state != State.PUBLISHED:
+    if run and run.row.state != RunState.PUBLISHED:
         raise Exit(INCOMPLETE)
 
 
 def _asked_for(
-    library: "Library", calibration: Path | None, model: Path | None, shipped: bool
+    artifacts: "ArtifactStore", calibration: Path | None, model: Path | None, shipped: bool
 ) -> "Calibration | None":
     """By flags alone: a variable that names a default for new exams mustn't change an old one."""
     if shipped and model:
         raise InputError("Give --shipped or --model, not both.")
     if not (calibration or model or shipped):
         return None
-    resolved = library.settings
+    resolved = artifacts.settings
     folder = SHIPPED_MODEL if shipped else model and resolved.model
-    return library.read(calibration and resolved.calibration, folder)
+    return artifacts.read(calibration and resolved.calibration, folder)

@@ -3,25 +3,25 @@
 import json
 from typing import TYPE_CHECKING
 
-from encoders.progress import stderr
 from pictomark.cli.tables import print_table
-from workers.rescoring.states import State
+from pictomark.exams.rescoring.states import RunState
+from pictomark.progress import stderr
 
 if TYPE_CHECKING:
-    from workers.rescoring.reports import PromptReport, Report
-    from workers.rescoring.runs import Run
+    from pictomark.exams.rescoring.reports import PromptReport, Report
+    from pictomark.exams.rescoring.runs import Run
 
 NOTHING_STALE = "No result is stale, so there is nothing to score again."
 _STATES = {
-    State.SCORING: "is still scoring.",
-    State.AWAITING_APPROVAL: (
+    RunState.SCORING: "is still scoring.",
+    RunState.AWAITING_APPROVAL: (
         "awaits approval, so its results don't count yet. See them with `pictomark runs changes "
         "{0}`, then run `pictomark runs approve {0}` or `pictomark runs reject {0}`."
     ),
-    State.PUBLISHED: "is published. `pictomark runs rollback {0}` undoes it.",
-    State.REJECTED: "was rejected.",
-    State.ROLLED_BACK: "was rolled back.",
-    State.SUPERSEDED: "was dropped unpublished, because what the exam is scored with changed.",
+    RunState.PUBLISHED: "is published. `pictomark runs rollback {0}` undoes it.",
+    RunState.REJECTED: "was rejected.",
+    RunState.ROLLED_BACK: "was rolled back.",
+    RunState.SUPERSEDED: "was dropped unpublished, because what the exam is scored with changed.",
 }
 
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from encoders.progress import stderr
 from pictomark.cli import options
 from pictomark.cli.output import show_results
 from pictomark.cli.run_output import list_runs, show_run
 from pictomark.cli.storage import open_database
-from workers.settings import QueueSettings
+from pictomark.progress import stderr
+from pictomark.settings import QueueSettings
 
 if TYPE_CHECKING:
-    from workers.rescoring.runs import Run
+    from pictomark.exams.rescoring.runs import Run
 
 app = Typer(no_args_is_help=True, help="Look at re-scoring runs; approve, reject or roll one back.")
 Number = Annotated[int, Argument(metavar="RUN", min=1, max=2**31, help="The run's number.")]
@@ -22,7 +22,7 @@ Number = Annotated[int, Argument(metavar="RUN", min=1, max=2**31, help="The run'
 
 @contextmanager
 def _open_run(settings: QueueSettings, number: int) -> "Iterator[Run]":
-    from workers.rescoring.runs import Run
+    from pictomark.exams.rescoring.runs import Run
 
     with open_database(settings) as database:
         yield Run.numbered(database, settings.organisation, number)
@@ -38,8 +38,8 @@ def list_(
 ) -> None:
     """List the runs, the newest first."""
     settings = QueueSettings.resolve(**locals())
-    from workers.exams import Exam
-    from workers.rescoring.runs import Run
+    from pictomark.exams.exam import Exam
+    from pictomark.exams.rescoring.runs import Run
 
     with open_database(settings) as database:
         only = exam and Exam.named(database, settings.organisation, exam)
@@ -82,7 +82,7 @@ def approve(
 ) -> None:
     """Publish a run that awaits approval."""
     settings = QueueSettings.resolve(**locals())
-    from workers.rescoring import approval
+    from pictomark.exams.rescoring import approval
 
     with _open_run(settings, number) as run:
         approval.approve(run, options.author(by))
@@ -99,7 +99,7 @@ def reject(
 ) -> None:
     """Drop an unpublished run, and undo the activation behind it."""
     settings = QueueSettings.resolve(**locals())
-    from workers.rescoring import approval
+    from pictomark.exams.rescoring import approval
 
     with _open_run(settings, number) as run:
         _report_undone(f"Run {number} is rejected.", approval.reject(run, options.author(by)))
@@ -115,7 +115,7 @@ def rollback(
 ) -> None:
     """Bring back the results that a published run replaced, and undo the activation behind it."""
     settings = QueueSettings.resolve(**locals())
-    from workers.rescoring import approval
+    from pictomark.exams.rescoring import approval
 
     with _open_run(settings, number) as run:
         _report_undone(f"Run {number} is rolled back.", approval.roll_back(run, options.author(by)))

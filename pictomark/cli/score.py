@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import tee
 
-from encoders.errors import InputError
-from encoders.progress import progress_bar
 from pictomark.cli import file_options, options
 from pictomark.cli.output import show_results
-from scoring.settings import ScoringSettings
-from workers.entries import Outcome
+from pictomark.entries import Outcome
+from pictomark.errors import InputError
+from pictomark.progress import progress_bar
+from pictomark.settings import ScoringSettings
 
 ROWS_PER_UPDATE = 256
 
@@ -42,7 +42,7 @@ def score(
     file_options.show_notes(notes)
 
     def scored() -> Iterator[Outcome]:
-        from scoring.scorer import Scorer
+        from pictomark.scoring.scorer import Scorer
 
         ahead, behind = tee(entries)
         results = Scorer(settings).score_responses((each.response for each in ahead), by_prompt)

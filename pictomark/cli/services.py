@@ -6,8 +6,8 @@ from typer import Option
 
 from pictomark.cli import options
 from pictomark.cli.storage import open_database
-from workers.logs import configure_logs, event_log
-from workers.settings import QueueSettings
+from pictomark.logs import configure_logs, event_log
+from pictomark.settings import QueueSettings
 
 Processes = Annotated[
     int | None, Option(metavar="N", help="By default, one for each GPU, or one on a CPU.")
@@ -28,7 +28,7 @@ def worker(
     Ctrl-C or SIGTERM stops them after the batch in hand.
     """
     settings = QueueSettings.resolve(**locals())
-    from workers.processes.supervisor import stop_on_signals, supervise
+    from pictomark.workers.supervisor import stop_on_signals, supervise
 
     stopping = stop_on_signals()
     _start_logging(settings)
@@ -56,14 +56,14 @@ def serve(
 ) -> None:
     """Run everything for one machine: console, HTTP API, workers, deliveries and nightly run."""
     settings = QueueSettings.resolve(**locals())
-    from pictomark.serving import services
-    from workers.processes.supervisor import stop_on_signals, supervise
+    from pictomark.server.services import services
+    from pictomark.workers.supervisor import stop_on_signals, supervise
 
     stopping = stop_on_signals()
     _start_logging(settings)
-    with services(settings, host, port) as gateway:
+    with services(settings, host, port) as context:
         if with_worker:
-            supervise(gateway.database, settings, stopping)
+            supervise(context.database, settings, stopping)
         stopping.wait()
 
 

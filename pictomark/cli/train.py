@@ -6,12 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from encoders.errors import InputError, PictomarkError
-from encoders.progress import stderr
 from pictomark.cli import options
-from relevance.variants import SIGLIP, Variant
-from scoring.settings import ScoringSettings
-from vtc.variants import VtcVariant
+from pictomark.errors import InputError, PictomarkError
+from pictomark.progress import stderr
+from pictomark.relevance.variants import SIGLIP, Variant
+from pictomark.settings import ScoringSettings
+from pictomark.vtc.variants import VtcVariant
 
 app = Typer(
     help="Train a model of your own: relevance, then vtc, then calibration.", no_args_is_help=True
@@ -86,17 +86,17 @@ def relevance(
     if text and (fine_tune or variant is not Variant.DISTILLED):
         raise InputError("Only distillation can learn from --text, which has no pictures.")
     require_train_extra()
-    from pictomark import training
     from pictomark.formats.training_data import Material
+    from pictomark.train import networks
 
     material = Material(captions, pictures, text or (), options.conditions(where))
-    job = training.Job(settings, material, out, steps, seed)
+    job = networks.TrainingJob(settings, material, out, steps, seed)
     if fine_tune:
-        training.make_fine_tuned(job)
+        networks.make_fine_tuned(job)
     elif variant is Variant.DISTILLED:
-        training.make_distilled(job, vocabulary, lessons)
+        networks.make_distilled(job, vocabulary, lessons)
     else:
-        training.make_paper_variant(job, variant, encoder, encoder_weights)
+        networks.make_paper_variant(job, variant, encoder, encoder_weights)
     words = "" if (out / "vtc.json").exists() else "pictomark train vtc (for word flags), then "
     stderr.print(f"Wrote the relevance network to {out}. Next: {words}pictomark train calibration")
 
@@ -125,10 +125,10 @@ def vtc(
         raise InputError("The paper's variants can't learn from --text, which has no pictures.")
     require_train_extra()
     from pictomark.formats.training_data import Material
-    from pictomark.training import Job, make_vtc
+    from pictomark.train.networks import TrainingJob, make_vtc
 
     material = Material(captions, pictures, text or (), options.conditions(where))
-    make_vtc(Job(settings, material, out, steps, seed), variant)
+    make_vtc(TrainingJob(settings, material, out, steps, seed), variant)
     stderr.print(f"Wrote the VTC network to {out}. Next: pictomark train calibration")
 
 
@@ -152,7 +152,7 @@ def calibration(
     """
     settings = ScoringSettings.resolve(model=out, encoder_dir=encoder_dir, home=home)
     require_train_extra()
-    from pictomark.default_calibration import make_calibration
+    from pictomark.train.default_calibration import make_calibration
 
     make_calibration(settings, answers, options.conditions(where), pictures)
     stderr.print(f"Wrote the calibration to {out}. Score with --model {out}")

@@ -9,14 +9,14 @@ from rich.console import Console
 from rich.table import Column, Table
 from typer import Argument, Option
 
-from encoders.errors import InputError
-from encoders.progress import stderr
 from pictomark.cli import options
 from pictomark.cli.train import Seed, require_train_extra
+from pictomark.errors import InputError
 from pictomark.formats.captions import read_captions, require_columns
 from pictomark.formats.wrong_words import read_wrong_words, write_wrong_words
-from scoring.settings import ScoringSettings
-from vtc.variants import SwapMethod
+from pictomark.progress import stderr
+from pictomark.settings import ScoringSettings
+from pictomark.vtc.variants import SwapMethod
 
 
 def swap_words(
@@ -40,7 +40,7 @@ def swap_words(
     wanted = options.conditions(where)
     require_columns([captions], wanted)
     responses = read_captions(captions, wanted)
-    from pictomark.swapping import falsify
+    from pictomark.train.swapping import falsify
 
     if not (rows := falsify(responses, method, wrong_words, seed)):
         raise InputError(
@@ -65,11 +65,11 @@ def evaluate_words(
     """Measure how well a model finds and corrects wrong words, with pictures and without."""
     settings = ScoringSettings.resolve(**locals())
     rows = read_wrong_words(texts, options.conditions(where))
-    from encoders.devices import best_device
-    from pictomark import word_evaluation
-    from scoring.model import Model
+    from pictomark.encoders.devices import best_device
+    from pictomark.evaluate import word_measures
+    from pictomark.scoring.model import Model
 
-    found = word_evaluation.evaluate_words(Model(settings, best_device()), rows, pictures)
+    found = word_measures.evaluate_words(Model(settings, best_device()), rows, pictures)
     measured = {"with_picture": found.with_picture, "text_only": found.text_only}
     if as_json:
         print(json.dumps(vars(found) | {name: each._asdict() for name, each in measured.items()}))

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from encoders.errors import InputError, name_a_few
+from pictomark.errors import InputError, name_a_few
 from pictomark.formats.responses import read_responses
 from pictomark.formats.sources import read_text
 from pictomark.formats.table import read_table
-from scoring.results import Response
+from pictomark.scoring.results import Response
 
 # "1000268201_693b08cb0e.jpg#0<tab>A child in a pink dress…"
 _FLICKR_LINE = re.compile(r"(?P<file>[\w.-]+\.[A-Za-z]{3,4}(?:\.1)?)#\d+\s+(?P<text>.*)")

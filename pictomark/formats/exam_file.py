@@ -6,15 +6,16 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from encoders.errors import InputError, name_a_few
-from encoders.pictures import Picture
+from pictomark.encoders.pictures import Picture
+from pictomark.entries import NO_COLUMNS, Entry
+from pictomark.errors import InputError, name_a_few
 from pictomark.formats.exports.export import LEADING_TITLES, Export
 from pictomark.formats.exports.platforms import reader_for
 from pictomark.formats.exports.qti import QtiResults
 from pictomark.formats.file_options import FileOptions
 from pictomark.formats.grids.grid import Grid, Line, Wanted
 from pictomark.formats.made_ids import IdMaker
-from pictomark.formats.picture_folder import Origin, folded, with_the_rest
+from pictomark.formats.picture_folder import ResponseSource, folded, with_the_rest
 from pictomark.formats.questions import (
     THE_ONLY_ONE,
     Question,
@@ -27,8 +28,7 @@ from pictomark.formats.sources import Source, files_within
 from pictomark.formats.spool import Derived, Spool
 from pictomark.formats.table import TABLE_SUFFIXES, Row, read_grid
 from pictomark.formats.titles import distinct
-from scoring.results import Response
-from workers.entries import NO_COLUMNS, Entry
+from pictomark.scoring.results import Response
 
 _XML = frozenset({".xml"})
 _ADVICE = "Say which column is which, as in --column text=Answer."
@@ -72,7 +72,7 @@ def read_exam_file(
     def lines_of(prompt_ids: Collection[str]) -> list[int]:
         return [row.line for row in rows if row.cells["prompt_id"].strip() in prompt_ids]
 
-    pictures = with_the_rest(named, options.pictures, examples, Origin(path, lines_of))
+    pictures = with_the_rest(named, options.pictures, examples, ResponseSource(path, lines_of))
     return ExamFile(entries, pictures, notes, rows)
 
 

@@ -6,7 +6,7 @@ from os.path import isfile
 from pathlib import Path
 from typing import Self
 
-from encoders.errors import InputError, name_a_few
+from pictomark.errors import InputError, name_a_few
 from pictomark.formats.questions import THE_ONLY_ONE
 from pictomark.formats.responses import FIELDS
 from pictomark.formats.titles import key

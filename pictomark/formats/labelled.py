@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from encoders.errors import InputError
-from encoders.text import word_spans, words_of
+from pictomark.encoders.text import word_spans, words_of
+from pictomark.errors import InputError
 from pictomark.formats.captions import require_columns
 from pictomark.formats.exam_file import ExamFile, read_exam_file
 from pictomark.formats.file_options import FileOptions
 from pictomark.formats.labels import labels_of, parse_column, ratings_of
 from pictomark.formats.responses import read_rows
 from pictomark.formats.table import Row, name_rows
-from scoring.results import Response
+from pictomark.scoring.results import Response
 
 MOST_GROUPS = 500
 PICKED_AS, RANDOM, DOUBTFUL = "picked_as", "random", "doubtful"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
 
-from encoders.errors import InputError
+from pictomark.errors import InputError
 from pictomark.formats.table import Row, name_rows
 
 Value = TypeVar("Value")

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from encoders.errors import InputError, name_a_few
-from encoders.pictures import SUFFIXES, Picture
-from encoders.progress import progress_bar
+from pictomark.encoders.pictures import SUFFIXES, Picture
+from pictomark.errors import InputError, name_a_few
 from pictomark.formats.table import name_rows
-from scoring.results import Response
+from pictomark.progress import progress_bar
+from pictomark.scoring.results import Response
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 PICTURES_IN_MEMORY = 64
 
 
-class Origin(NamedTuple):
+class ResponseSource(NamedTuple):
     """The file that responses came from, and a way to find the lines of some prompts' responses."""
 
     path: Path
@@ -26,7 +26,7 @@ class Origin(NamedTuple):
 
 
 def read_pictures(
-    folder: Path, responses: Collection[Response], source: Origin | None = None
+    folder: Path, responses: Collection[Response], source: ResponseSource | None = None
 ) -> dict[str, Picture]:
     found = _find_pictures(folder, responses, source)
     return {name: Picture.read(path) for name, path in found.items()}
@@ -40,7 +40,10 @@ def read_pictures_there(folder: Path, prompt_ids: Collection[str]) -> dict[str, 
 
 
 def with_the_rest(
-    found: Mapping[str, Picture], folder: Path | None, responses: Sequence[Response], source: Origin
+    found: Mapping[str, Picture],
+    folder: Path | None,
+    responses: Sequence[Response],
+    source: ResponseSource,
 ) -> dict[str, Picture]:
     """Add the pictures of the prompts that have none yet."""
     if not (lacking := [each for each in responses if each.prompt_id not in found]):
@@ -103,7 +106,7 @@ def _pictures_there(folder: Path, prompt_ids: Collection[str]) -> dict[str, Path
 
 
 def _find_pictures(
-    folder: Path, responses: Collection[Response], source: Origin | None = None
+    folder: Path, responses: Collection[Response], source: ResponseSource | None = None
 ) -> dict[str, Path]:
     prompt_ids = dict.fromkeys(response.prompt_id for response in responses)
     chosen = _pictures_there(folder, prompt_ids)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from encoders.errors import InputError
+from pictomark.entries import Entry
+from pictomark.errors import InputError
 from pictomark.formats.exam_file import entries_in, open_file, wanted_of, with_ids
 from pictomark.formats.exports.export import LEADING_TITLES, Export
 from pictomark.formats.grids.grid import Grid, NoHeaderError, WhichSheetError
@@ -15,7 +16,6 @@ from pictomark.formats.picture_folder import folded
 from pictomark.formats.questions import THE_ONLY_ONE, Question, named_pictures
 from pictomark.formats.responses import FIELDS, rows_where
 from pictomark.formats.sources import Source
-from workers.entries import Entry
 
 EVERY_ROW = "*"  # The one question of a table that names no prompts.
 
@@ -33,7 +33,7 @@ class Match(NamedTuple):
 
 
 @dataclass
-class Reading:
+class FilePreview:
     """As far as it got. With a `problem`, it has no entries."""
 
     kind: str = ""
@@ -48,8 +48,8 @@ class Reading:
     problem: str = ""
 
 
-def preview_file(source: Source, prompts: Sequence[str], choices: Choices) -> Reading:
-    reading = Reading()
+def preview_file(source: Source, prompts: Sequence[str], choices: Choices) -> FilePreview:
+    reading = FilePreview()
     try:
         try:
             sheet, opened = None, _discover(source, None)
@@ -78,7 +78,7 @@ def _discover(source: Source, sheet: str | None) -> Grid | Export:
 
 
 def _read_table(
-    reading: Reading,
+    reading: FilePreview,
     source: Source,
     sheet: str | None,
     grid: Grid,
@@ -115,7 +115,7 @@ def _read_table(
 
 
 def _read_export(
-    reading: Reading, export: Export, prompts: Sequence[str], choices: Choices
+    reading: FilePreview, export: Export, prompts: Sequence[str], choices: Choices
 ) -> None:
     reading.kind, questions = export.kind, export.questions()
     lone: Mapping[str, Path] = {}
@@ -138,7 +138,7 @@ def _read_export(
     _take(reading, entries_in(rows_where(grid, {}), wanted_of(others, one_picture=False))[0])
 
 
-def _choose_columns(reading: Reading, choices: Choices) -> None:
+def _choose_columns(reading: FilePreview, choices: Choices) -> None:
     reading.columns = reading.found | {
         name: title
         for name, title in choices.columns.items()
@@ -151,12 +151,12 @@ def _chosen(choices: Choices, question: str, prompts: Sequence[str], guess: str)
     return chosen if not chosen or chosen in prompts else guess
 
 
-def _require_a_prompt(reading: Reading) -> None:
+def _require_a_prompt(reading: FilePreview) -> None:
     if not any(each.prompt for each in reading.matches):
         raise InputError("Choose the picture that the answers are about.")
 
 
-def _take(reading: Reading, entries: Iterable[Entry]) -> None:
+def _take(reading: FilePreview, entries: Iterable[Entry]) -> None:
     _require_a_prompt(reading)
     about = {each.question.prompt_id: each.prompt for each in reading.matches}
     reading.entries = [

@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from encoders.errors import InputError
+from pictomark.errors import InputError
 from pictomark.formats.picture_folder import only_picture, picture_files
 from pictomark.formats.titles import key
 

@@ -8,12 +8,12 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from encoders.errors import InputError, name_a_few
+from pictomark.errors import InputError, name_a_few
 from pictomark.formats.grids.grid import Grid, Line, Wanted
 from pictomark.formats.sources import Source
 from pictomark.formats.spool import Derived, Spool
 from pictomark.formats.table import Row, name_rows, read_grid
-from scoring.results import Response
+from pictomark.scoring.results import Response
 
 IDS = ("response_id", "prompt_id")
 REQUIRED, OPTIONAL = (*IDS, "text"), ("question", "min_words")

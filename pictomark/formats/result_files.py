@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from encoders.errors import InputError
-from encoders.files import replacing
-from encoders.pictures import Picture
+from pictomark.atomic_write import replacing
+from pictomark.encoders.pictures import Picture
+from pictomark.entries import Outcome
+from pictomark.errors import InputError
 from pictomark.formats.results import text_files
-from workers.entries import Outcome
 
 Scored = Iterable[Outcome]
 SIGNATURE = "Pictomark results"

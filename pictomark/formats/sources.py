@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bs4 import UnicodeDammit
 
-from encoders.errors import InputError
+from pictomark.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_PACKED_FILES = 200_000

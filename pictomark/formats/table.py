@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from encoders.errors import InputError
+from pictomark.errors import InputError
 from pictomark.formats.grids.delimited import read_delimited
 from pictomark.formats.grids.grid import Grid, Wanted
 from pictomark.formats.grids.json_records import read_json_records

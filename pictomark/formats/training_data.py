@@ -7,9 +7,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from encoders.errors import InputError
-from encoders.picture_encoder import PictureEncoder
-from encoders.training.corpus import Caption, Corpus, Words, training_parts, training_words
+from pictomark.encoders.picture_encoder import PictureEncoder
+from pictomark.encoders.training.corpus import (
+    Caption,
+    Corpus,
+    Words,
+    training_parts,
+    training_words,
+)
+from pictomark.errors import InputError
 from pictomark.formats.captions import read_captions, require_columns
 from pictomark.formats.picture_folder import encode_pictures
 

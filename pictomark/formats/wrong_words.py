@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from encoders.text import word_spans, words_of
+from pictomark.encoders.text import word_spans, words_of
 from pictomark.formats.captions import require_columns
 from pictomark.formats.responses import read_rows
 from pictomark.formats.result_files import require_replaceable, writing_csv
 from pictomark.formats.results.text_files import never_a_formula
-from scoring.results import Response
+from pictomark.scoring.results import Response
 
 COLUMNS = ("response_id", "prompt_id", "text", "start", "end", "true_word", "true_text")
 

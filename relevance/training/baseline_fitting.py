@@ -7,10 +7,10 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
-from encoders.siglip import Siglip
-from encoders.training.loop import Run, optimise
-from relevance.baseline import RIVALS, TEMPERATURE, Baseline, soft_maximum
-from relevance.training.lessons import Lesson
+from pictomark.encoders.siglip import Siglip
+from pictomark.encoders.training.loop import TrainingRun, optimise
+from pictomark.relevance.baseline import RIVALS, TEMPERATURE, Baseline, soft_maximum
+from pictomark.relevance.training.datasets import TrainingText
 
 PHOTO_STYLES = ("a photo of", "a stock photo of", "a black and white photo of")
 DRAWN_STYLES = ("a cartoon of", "clip art of", "a flat vector illustration of", "a line drawing of",
@@ -27,14 +27,14 @@ RIVAL_STEPS, TEXTS_PER_STEP = 600, 512
 def fit_baseline(
     baseline: Baseline,
     teacher: Siglip,
-    lessons: list[Lesson],
+    examples: list[TrainingText],
     texts: Tensor,
     pictures: Tensor,
-    run: Run,
+    run: TrainingRun,
 ) -> None:
     """`texts` are the teacher's vectors for the lessons."""
-    prose = torch.tensor([lesson.prose for lesson in lessons])
-    short = torch.tensor([len(lesson.words) <= SHORT_ANSWER_WORDS for lesson in lessons])
+    prose = torch.tensor([example.prose for example in examples])
+    short = torch.tensor([len(example.words) <= SHORT_ANSWER_WORDS for example in examples])
     # Measured from here, a score means the same for a drawing as for a photo.
     baseline.short_answer.copy_(texts[short & ~prose].mean(dim=0))
     torch.manual_seed(run.seed)
@@ -65,7 +65,7 @@ def _fit_prose(baseline: Baseline, texts: Tensor, prose: Tensor) -> None:
     baseline.prose.bias.copy_(torch.from_numpy(test.intercept_))
 
 
-def _fit_rivals(baseline: Baseline, texts: Tensor, pictures: Tensor, run: Run) -> None:
+def _fit_rivals(baseline: Baseline, texts: Tensor, pictures: Tensor, run: TrainingRun) -> None:
     """A few learned vectors give the same soft maximum as all the photos, at a part of the cost."""
     wanted = torch.cat([soft_maximum(part @ pictures.T) for part in texts.split(TEXTS_PER_STEP)])
     with torch.no_grad():

@@ -7,10 +7,10 @@ from itertools import chain
 import torch
 from torch import Tensor
 
-from encoders.batching import length_sorted_batches
-from encoders.lexicon import PADDING, RESERVED, UNKNOWN
-from encoders.training.loop import Run, optimise
-from relevance.model import GatedLstm
+from pictomark.encoders.batching import length_sorted_batches
+from pictomark.encoders.lexicon import PADDING, RESERVED, UNKNOWN
+from pictomark.encoders.training.loop import TrainingRun, optimise
+from pictomark.relevance.model import GatedLstm
 
 TOKENS_PER_STEP = 2_048
 WORDS_PER_STEP = 24
@@ -19,11 +19,11 @@ UNKNOWN_RATE = 0.01
 
 def distil(
     model: GatedLstm,
-    lessons: list[list[int]],
+    examples: list[list[int]],
     targets: Tensor,
     word_targets: Tensor,
     pictures: Tensor,
-    run: Run,
+    run: TrainingRun,
 ) -> None:
     """The targets are the teacher's vectors for each lesson, and for each listed word alone."""
     device = targets.device
@@ -37,8 +37,8 @@ def distil(
     def batches() -> Iterator[tuple[list[int], Tensor]]:
         rng = random.Random(run.seed)
         while True:
-            order = rng.sample(range(len(lessons)), len(lessons))
-            epoch = list(length_sorted_batches([lessons[at] for at in order], TOKENS_PER_STEP))
+            order = rng.sample(range(len(examples)), len(examples))
+            epoch = list(length_sorted_batches([examples[at] for at in order], TOKENS_PER_STEP))
             for places, ids in rng.sample(epoch, len(epoch)):
                 yield [order[place] for place in places], ids.to(device)
 

@@ -7,17 +7,19 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from encoders.batching import padded
-from encoders.training.corpus import Corpus
-from encoders.training.loop import Run, optimise
-from relevance.baseline import TEMPERATURE
-from relevance.model import GatedLstm
+from pictomark.encoders.batching import padded
+from pictomark.encoders.training.corpus import Corpus
+from pictomark.encoders.training.loop import TrainingRun, optimise
+from pictomark.relevance.baseline import TEMPERATURE
+from pictomark.relevance.model import GatedLstm
 
 PAIRS_PER_STEP = 32
 MARGIN = 0.2
 
 
-def learn_from_pictures(model: GatedLstm, corpus: Corpus, run: Run, learning_rate: float) -> None:
+def learn_from_pictures(
+    model: GatedLstm, corpus: Corpus, run: TrainingRun, learning_rate: float
+) -> None:
     """A distilled model learns only its gate and map, so that the second reader can share them."""
     settings, device = model.settings, model.word_vectors.device
     sentences = [model.lexicon.ids(caption.words) for caption in corpus.captions]

@@ -5,24 +5,24 @@ from dataclasses import replace
 
 import torch
 
-from encoders.lexicon import RESERVED, Lexicon
-from encoders.siglip import Siglip
-from encoders.text import join_words
-from encoders.training.corpus import Corpus
-from encoders.training.loop import Run
-from relevance.model import GatedLstm
-from relevance.training.baseline_fitting import fit_baseline
-from relevance.training.distillation import distil
-from relevance.training.lessons import make_lessons
-from relevance.training.pairing import learn_from_pictures
-from relevance.variants import SETTINGS, Variant
+from pictomark.encoders.lexicon import RESERVED, Lexicon
+from pictomark.encoders.siglip import Siglip
+from pictomark.encoders.text import join_words
+from pictomark.encoders.training.corpus import Corpus
+from pictomark.encoders.training.loop import TrainingRun
+from pictomark.relevance.model import GatedLstm
+from pictomark.relevance.training.baseline_fitting import fit_baseline
+from pictomark.relevance.training.datasets import make_training_texts
+from pictomark.relevance.training.distillation import distil
+from pictomark.relevance.training.pairing import learn_from_pictures
+from pictomark.relevance.variants import SETTINGS, Variant
 
-log = logging.getLogger("pictomark.training")
+log = logging.getLogger("pictomark.train.networks")
 GATE_STEPS = 900
 
 
 def train_as_in_paper(
-    corpus: Corpus, lexicon: Lexicon, variant: Variant, run: Run, device: torch.device
+    corpus: Corpus, lexicon: Lexicon, variant: Variant, run: TrainingRun, device: torch.device
 ) -> GatedLstm:
     torch.manual_seed(run.seed)
     model = GatedLstm(lexicon, SETTINGS[variant]).to(device)
@@ -31,24 +31,24 @@ def train_as_in_paper(
 
 
 def train_distilled(
-    corpus: Corpus, lexicon: Lexicon, teacher: Siglip, lesson_count: int, run: Run
+    corpus: Corpus, lexicon: Lexicon, teacher: Siglip, example_count: int, run: TrainingRun
 ) -> GatedLstm:
     torch.manual_seed(run.seed)
     device = teacher.device
     model = GatedLstm(lexicon, SETTINGS[Variant.DISTILLED]).to(device)
     pictures = corpus.pictures.to(device)
-    lessons = make_lessons(corpus, lexicon, lesson_count, run.seed)
-    log.info("Asking the teacher about %d texts, unless its answers are cached", len(lessons))
-    targets = teacher.texts([join_words(lesson.words) for lesson in lessons]).to(device)
+    examples = make_training_texts(corpus, lexicon, example_count, run.seed)
+    log.info("Asking the teacher about %d texts, unless its answers are cached", len(examples))
+    targets = teacher.texts([join_words(example.words) for example in examples]).to(device)
     word_targets = teacher.texts(lexicon.words[len(RESERVED) :]).to(device)
-    ids = [lexicon.ids(lesson.words) for lesson in lessons]
+    ids = [lexicon.ids(example.words) for example in examples]
     distil(model, ids, targets, word_targets, pictures, run)
-    fit_baseline(model.baseline, teacher, lessons, targets, pictures, run)
+    fit_baseline(model.baseline, teacher, examples, targets, pictures, run)
     # Any faster or longer, and the gate would trade drawings for photos.
     learn_from_pictures(model, corpus, replace(run, steps=min(run.steps, GATE_STEPS)), 1e-5)
     return model
 
 
-def fine_tune(model: GatedLstm, corpus: Corpus, run: Run) -> GatedLstm:
+def fine_tune(model: GatedLstm, corpus: Corpus, run: TrainingRun) -> GatedLstm:
     learn_from_pictures(model, corpus, run, learning_rate=1e-4)
     return model

@@ -8,15 +8,15 @@ import pytest
 from argon2 import PasswordHasher
 from sqlalchemy import select, update
 
-from encoders.errors import NotFoundError
-from pictomark.console.app import PARTS
+from pictomark.accounts import links, passwords
+from pictomark.accounts.people import Role
+from pictomark.db import people_tables
+from pictomark.errors import NotFoundError
+from pictomark.exams.expiry import delete_expired
+from pictomark.server.console.app import PARTS
 from tests.console.visitors import PASSWORD, Visitor
 from tests.queueing import one_of_each
 from tests.serving import Site
-from workers.expiry import delete_expired
-from workers.people import links, passwords
-from workers.people.accounts import Role
-from workers.store import people_tables
 
 ROUTES = [
     (method, route.path)

@@ -5,23 +5,23 @@ from itertools import product
 import pytest
 from sqlalchemy import func, select, update
 
-from calibration.decisions import Decision
-from encoders.errors import ConflictError, NotFoundError
-from pictomark.stored_calibrating import fit_stored_exam
+from pictomark.calibrating.fittings import begin_fitting
+from pictomark.calibrating.labels import labels_of, sample_of
+from pictomark.calibrating.proposals import proposals_of
+from pictomark.calibrating.samples import draw_sample
+from pictomark.calibration.decisions import Decision
+from pictomark.db.review_tables import fittings
+from pictomark.db.schema import metadata
+from pictomark.errors import ConflictError, NotFoundError
+from pictomark.exams.erasure import belonging_to, erase_exam, erase_responses
+from pictomark.exams.rescoring.changes import changes_in_run, changes_proposed
+from pictomark.exams.review.browsing import FLAGGED, SAMPLE, Selection
+from pictomark.exams.review.items import review_items
+from pictomark.exams.review.verdicts import Verdict, give_verdict
+from pictomark.exams.uploads import keep_upload
+from pictomark.workers.fitting import fit_stored_exam
 from tests.console.visitors import Visitor
 from tests.queueing import OFF_TOPIC, answers, entry
-from workers.calibrating.fittings import begin_fitting
-from workers.calibrating.labels import labels_of, sample_of
-from workers.calibrating.proposals import proposals_of
-from workers.calibrating.samples import draw_sample
-from workers.erasure import belonging_to, erase_exam, erase_responses
-from workers.rescoring.changes import changes_in_run, changes_proposed
-from workers.reviewing.browsing import FLAGGED, SAMPLE, Selection
-from workers.reviewing.scripts import scripts_of
-from workers.reviewing.verdicts import Verdict, give_verdict
-from workers.store.examining_tables import fittings
-from workers.store.schema import metadata
-from workers.uploads import keep_upload
 
 OPENINGS = ("A", "The", "I see a", "There is a", "This", "It shows a")
 ENDINGS = ("is here", "is close to us", "looks warm and soft today")
@@ -41,14 +41,14 @@ def honest_answers():
 def label(desk, person, view=SAMPLE, count=1_000, marked=False):
     selection = Selection(desk.exam, view)
     with desk.database.reading() as connection:
-        scripts = scripts_of(connection, desk.exam, selection.after(connection, 0, count))
+        scripts = review_items(connection, desk.exam, selection.after(connection, 0, count))
     for each in scripts:
         off = each.name.startswith("off")
         mark = 0 if off else min(len(each.name.split()) // 2, 5)
         verdict = Verdict(
             Decision.OFF_TOPIC if off else Decision.ON_TOPIC, mark if marked else None
         )
-        give_verdict(desk.library, selection, person, each.id, verdict, seen=each.state)
+        give_verdict(desk.artifacts, selection, person, each.id, verdict, seen=each.state)
 
 
 def sample(desk):
@@ -60,9 +60,9 @@ def test_adding_to_a_sample_lets_no_flagged_verdict_count_before_its_turn(embedd
     desk, person = embedded_site.desk, Visitor.signed_in(embedded_site).person
     desk.score([*answers(60), *(entry(f"off{n}", OFF_TOPIC) for n in range(40))])
     label(desk, person, FLAGGED)
-    draw_sample(desk.library, desk.exam, 10, 30)
+    draw_sample(desk.artifacts, desk.exam, 10, 30)
     label(desk, person)
-    draw_sample(desk.library, desk.exam, 80, 0)
+    draw_sample(desk.artifacts, desk.exam, 80, 0)
     assert sample(desk).skipped == 0
 
 
@@ -70,7 +70,7 @@ def test_the_flagged_queue_teaches_without_biasing_the_random_sample(site):
     desk, examiner = site.desk, Visitor.signed_in(site)
     desk.score([*answers(30), *(entry(f"off{n}", OFF_TOPIC) for n in range(30))])
     label(desk, examiner.person, FLAGGED)
-    assert not any(each.random for each in labels_of(desk.library, desk.exam, sample(desk)))
+    assert not any(each.random for each in labels_of(desk.artifacts, desk.exam, sample(desk)))
     examiner.post("/exams/1/calibrate/sample", random="40", doubtful="0")
     assert sample(desk).labelled >= 10
     assert len(sample(desk).counted) < sample(desk).labelled
@@ -78,16 +78,16 @@ def test_the_flagged_queue_teaches_without_biasing_the_random_sample(site):
     assert not blind.html.select(".decision, .fitting, .doubtful, .astray")
     assert "at least 59" in examiner.post("/exams/1/calibrate/fit", 422).text
     label(desk, examiner.person)
-    labels = labels_of(desk.library, desk.exam, sample(desk))
+    labels = labels_of(desk.artifacts, desk.exam, sample(desk))
     assert sum(each.random for each in labels) == 40 < len(labels)
     assert all(each.mark is None for each in labels)
-    assert draw_sample(desk.library, desk.exam, 100, 0) == 20
+    assert draw_sample(desk.artifacts, desk.exam, 100, 0) == 20
 
 
 def test_a_forecast_comes_true_and_an_erasure_takes_its_report(site):
     desk, head = site.desk, Visitor.signed_in(site)
     desk.score([*honest_answers(), entry("off", SECRET, candidate="c")])
-    draw_sample(desk.library, desk.exam, 200, 0)
+    draw_sample(desk.artifacts, desk.exam, 200, 0)
     label(desk, head.person, marked=True)
     vague = ("A pet.", "It is warm.", "A dog is here.", "I see a spoon.", "A table.", "Some fur.")
     desk.score([entry(f"{n}{p}", text, p) for n, text in enumerate(vague) for p in NOUNS])
@@ -95,7 +95,7 @@ def test_a_forecast_comes_true_and_an_erasure_takes_its_report(site):
     with pytest.raises(ConflictError, match="already fitting"):
         begin_fitting(desk.exam, "Examiner B")
     assert "Loading the model" in head.get("/exams/1/calibrate").text
-    fit_stored_exam(desk.library, desk.shift.batches, desk.exam, fitting)
+    fit_stored_exam(desk.artifacts, desk.loop.batches, desk.exam, fitting)
     offered = proposals_of(desk.exam, fitting)
     assert [each.forecast.rate for each in offered] == [0.03, 0.04, 0.05]
     assert len({each.version for each in offered}) == 3
@@ -104,7 +104,7 @@ def test_a_forecast_comes_true_and_an_erasure_takes_its_report(site):
     chosen = offered[-1]
     head.post(f"/exams/1/calibrate/{chosen.id}/activate")
     assert desk.exam.current_calibration() == chosen.version
-    assert desk.library.calibration(chosen.version).marker
+    assert desk.artifacts.calibration(chosen.version).marker
     run = desk.rescore()
     assert run.report == chosen.forecast.effect
     changed = changes_in_run(desk.exam, run.row.id, 0, 99)
@@ -117,7 +117,7 @@ def test_a_forecast_comes_true_and_an_erasure_takes_its_report(site):
     under_way = begin_fitting(desk.exam, "Examiner A")
     erase_responses(desk.database, [desk.exam], belonging_to(candidate="c", response_id=None))
     with pytest.raises(NotFoundError, match="called off"):
-        fit_stored_exam(desk.library, desk.shift.batches, desk.exam, under_way)
+        fit_stored_exam(desk.artifacts, desk.loop.batches, desk.exam, under_way)
     head.get(f"/exams/1/calibrate/{chosen.id}/report", 404)
     tables = [table for table in metadata.sorted_tables if table.name != "model_files"]
     with desk.database.reading() as connection:

@@ -8,17 +8,17 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from benchmarks.servers import eventually
+from pictomark.accounts.people import people_of
+from pictomark.exams.exam import Exam
 from tests.console.test_calibrating import honest_answers, label
 from tests.console.visitors import PASSWORD
 from tests.queueing import DOUBTFUL, OFF_TOPIC, entry
 from tests.support import CAT, COFFEE, pictomark, write_csv
-from workers.exams import Exam
-from workers.people.accounts import people_of
 
 MARKUP = "<img src=x onerror=alert(1)>\"'><script>alert(2)<"
 
 
-class Examiner:
+class FeatureExtractor:
     """One who has only a keyboard, and checks each page that they come to."""
 
     def __init__(self, page):
@@ -68,7 +68,7 @@ class Examiner:
 def test_from_upload_through_review_and_calibration_to_an_approved_run(
     embedded_desk, start_service, page, tmp_path, monkeypatch
 ):
-    desk, examiner = embedded_desk, Examiner(page)
+    desk, examiner = embedded_desk, FeatureExtractor(page)
     monkeypatch.setenv("PICTOMARK_SECOND_READER", "false")
     monkeypatch.setenv("PICTOMARK_MAX_CHANGED", "0")
     server = start_service("serve", "--no-worker", "--port", 0, ready="/welcome/")
@@ -102,7 +102,7 @@ def test_from_upload_through_review_and_calibration_to_an_approved_run(
     examiner.checks()
     examiner.use("Import")
     examiner.sees("80 to go")
-    desk.shift.work()
+    desk.loop.work()
     examiner.sees("Relevance")  # Without a reload.
     examiner.checks()
 
@@ -150,7 +150,7 @@ def test_from_upload_through_review_and_calibration_to_an_approved_run(
     before = desk.decisions()
     examiner.use("Activate at 5%")
     examiner.sees("left to score again")
-    desk.shift.work()
+    desk.loop.work()
     examiner.sees("Waits for approval")
     examiner.checks()
     assert desk.decisions() == before

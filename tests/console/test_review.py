@@ -6,17 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from calibration.decisions import Decision
-from encoders.errors import ConflictError
+from pictomark.accounts.people import Role
+from pictomark.calibration.decisions import Decision
+from pictomark.errors import ConflictError
+from pictomark.exams.delivery.destinations import WEBHOOK, add_destination
+from pictomark.exams.delivery.outbox import count_unsent
+from pictomark.exams.history import history
+from pictomark.exams.review.browsing import Selection
+from pictomark.exams.review.verdicts import Verdict, give_verdict
 from tests.console.visitors import Visitor
 from tests.queueing import DOUBTFUL, OFF_TOPIC, answers, entry, one_of_each
 from tests.serving import Site
-from workers.delivery.destinations import WEBHOOK, add_destination
-from workers.delivery.outbox import count_unsent
-from workers.history import history
-from workers.people.accounts import Role
-from workers.reviewing.browsing import Selection
-from workers.reviewing.verdicts import Verdict, give_verdict
 
 NEXT = "/exams/1/review/next"
 
@@ -83,7 +83,7 @@ def test_two_examiners_on_two_servers_never_overwrite_each_other_unknowingly(sit
 def test_of_simultaneous_verdicts_one_is_taken(site):
     desk, person = site.desk, Visitor.signed_in(site).person
     desk.score(one_of_each())
-    given = desk.library, Selection(desk.exam), person, 2, Verdict(Decision.ON_TOPIC)
+    given = desk.artifacts, Selection(desk.exam), person, 2, Verdict(Decision.ON_TOPIC)
     with ThreadPoolExecutor(4) as pool:
         tries = [pool.submit(give_verdict, *given, seen="1.0") for _ in range(4)]
     assert sum(isinstance(each.exception(), ConflictError) for each in tries) == 3

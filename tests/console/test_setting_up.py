@@ -2,14 +2,14 @@
 
 import pytest
 
+from pictomark.exams.model_answers import model_answers_of
+from pictomark.exams.prompts import prompts_of
 from pictomark.formats.previews import EVERY_ROW, Choices, preview_file
 from pictomark.formats.sources import Source
 from tests.clips import clip, greys
 from tests.console.visitors import Visitor
 from tests.file_support import EXPORTS, read, write_xlsx, write_zip
 from tests.support import CAT, COFFEE
-from workers.calibrating.model_answers import model_answers_of
-from workers.prompts import prompts_of
 
 
 def previewed(path, prompts=("cat",), sheet="", columns=None, about=None):
@@ -84,7 +84,7 @@ def test_an_exam_is_set_up_and_a_second_import_adds_nothing(site):
         assert told in after.text
         assert "0 done, 4 to go. No worker is running" in after.text
         head.get(shown.url, 404)
-    site.desk.shift.work()
+    site.desk.loop.work()
     assert head.get("/exams/1").texts(".tiles b")[-1] == "1"  # The blank one.
 
 

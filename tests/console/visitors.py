@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from bs4 import BeautifulSoup
 
-from pictomark.console.cookies import SECRET, Cookies, form_token
-from workers.people.accounts import Role, add_person
-from workers.people.sessions import open_session
+from pictomark.accounts.people import Role, add_person
+from pictomark.accounts.sessions import open_session
+from pictomark.server.console.cookies import SECRET, Cookies, form_token
 
 PASSWORD = "four plain words here"
 
@@ -32,7 +32,7 @@ class Shown(NamedTuple):
 class Visitor:
     def __init__(self, site, cookies=None):
         self.site, self.cookies = site, {} if cookies is None else cookies
-        self._name = Cookies(site.gateway.settings.public_url).full_name(SECRET)
+        self._name = Cookies(site.context.settings.public_url).full_name(SECRET)
 
     @classmethod
     def signed_in(cls, site, name="Examiner A", role=Role.ADMINISTRATOR, organisation="default"):

@@ -8,7 +8,7 @@ import pytest
 import urllib3
 
 from benchmarks.servers import Service, free_port
-from pictomark.gateway import Gateway
+from pictomark.server.context import AppContext
 from tests.edx.xqueue_stand_in import XQueue
 
 
@@ -64,6 +64,6 @@ def backend(request):
 
 
 @pytest.fixture
-def gateway(desk):
-    with closing(Gateway(desk.database, desk.settings)) as opened:
+def context(desk):
+    with closing(AppContext(desk.database, desk.settings)) as opened:
         yield opened

@@ -1,20 +1,20 @@
 """Pictomark's side of a queue, a step at a time."""
 
-from pictomark.connectors.edx.puller import Puller
-from pictomark.connectors.edx.queues import registered_queues
-from pictomark.connectors.edx.registration import checked_queue, register
-from pictomark.serving import SENDERS
-from workers.delivery.courier import Courier
-from workers.delivery.outbox import unsent_to
-from workers.delivery.problems import all_problems
-from workers.overrides import override
+from pictomark.exams.delivery.dispatcher import Dispatcher
+from pictomark.exams.delivery.outbox import unsent_to
+from pictomark.exams.delivery.problems import all_problems
+from pictomark.exams.overrides import override
+from pictomark.server.edx.puller import Puller
+from pictomark.server.edx.queues import registered_queues
+from pictomark.server.edx.registration import checked_queue, register
+from pictomark.server.services import SENDERS
 
 PASSWORD, QUEUE = "pass wörd&", "pictures"
 
 
 class Grader:
-    def __init__(self, desk, gateway, url, queue=QUEUE, points=None):
-        self.desk, self.gateway, self.puller = desk, gateway, Puller(gateway)
+    def __init__(self, desk, context, url, queue=QUEUE, points=None):
+        self.desk, self.context, self.puller = desk, context, Puller(context)
         exam = desk.submit([]).exam
         self.number = register(checked_queue(url, queue, "grader", PASSWORD, points), exam)
 
@@ -26,16 +26,16 @@ class Grader:
         assert any(not self.puller.pull(self.destination) for _ in range(50)), "It never rests."
 
     def deliver(self):
-        Courier(self.gateway.library, SENDERS).serve(self.destination)
+        Dispatcher(self.context.artifacts, SENDERS).serve(self.destination)
 
     def grade(self):
         self.pull()
-        self.desk.shift.work()
+        self.desk.loop.work()
         self.deliver()
 
     def override(self, decision, mark=None):
         [name], desk = self.desk.records(), self.desk
-        override(desk.library, desk.exam, name, decision, mark, examiner="E", reason="Private.")
+        override(desk.artifacts, desk.exam, name, decision, mark, examiner="E", reason="Private.")
         self.deliver()
         return name
 

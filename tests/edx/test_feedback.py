@@ -8,9 +8,9 @@ from defusedxml.ElementTree import fromstring
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibration.decisions import Decision
-from pictomark.connectors.edx.feedback import feedback
-from pictomark.connectors.edx.items import Item
+from pictomark.calibration.decisions import Decision
+from pictomark.server.edx.feedback import feedback
+from pictomark.server.edx.items import Item
 from tests.support import outcome
 
 AWKWARD = "<script>", "</li>", "&nbsp;", "]]>", "<!--", "\v", "\0", "\ud800", "\uffff", "\r", '"'

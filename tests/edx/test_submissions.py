@@ -8,29 +8,29 @@ import pytest
 from sqlalchemy import update
 
 from benchmarks.servers import eventually
-from calibration.decisions import Decision
-from encoders.errors import ConflictError, ServiceError
-from pictomark.connectors.edx.changes import changes_due, record_changes_made
-from pictomark.connectors.edx.polling import Polling
-from pictomark.connectors.edx.registration import checked_queue, register
+from pictomark.calibration.decisions import Decision
+from pictomark.db.tables import jobs
 from pictomark.demo import PICTURES
-from pictomark.serving import services
+from pictomark.errors import ConflictError, ServiceError
+from pictomark.exams.delivery.destinations import remove_destination
+from pictomark.exams.outcomes import outcomes
+from pictomark.server.edx.changes import changes_due, record_changes_made
+from pictomark.server.edx.polling import Polling
+from pictomark.server.edx.registration import checked_queue, register
+from pictomark.server.services import services
+from pictomark.workers.metrics import exposition
+from pictomark.workers.status import read_status
 from tests.edx.support import PASSWORD, Grader
 from tests.queueing import DOUBTFUL, OFF_TOPIC, ON_TOPIC
 from tests.queueing import PICTURES as BY_PROMPT
 from tests.support import pictomark
-from workers.delivery.destinations import remove_destination
-from workers.metrics import exposition
-from workers.outcomes import outcomes
-from workers.status import read_status
-from workers.store.tables import jobs
 
 on_both_databases = pytest.mark.parametrize("backend", ["sqlite", "postgresql"], indirect=True)
 
 
 @pytest.fixture
-def grader(desk, gateway, lms):
-    return Grader(desk, gateway, lms.url, lms.queue, points=5)  # Here, points must be ignored.
+def grader(desk, context, lms):
+    return Grader(desk, context, lms.url, lms.queue, points=5)  # Here, points must be ignored.
 
 
 def test_each_kind_of_answer_gets_its_points_and_feedback(lms, grader):
@@ -70,7 +70,7 @@ def test_lapsed_sessions_are_renewed_by_one_login(lms, grader):
     numbers = [lms.submit(ON_TOPIC) for _ in range(8)]
     lms("end_sessions")
     grader.pull()
-    grader.desk.shift.work()
+    grader.desk.loop.work()
     lms("end_sessions")
     grader.deliver()
     assert [lms.state(number) for number in numbers] == [("retired", [5])] * 8
@@ -147,21 +147,21 @@ def test_a_result_that_the_lms_keeps_refusing_blocks_nobody(lms, grader):
 
 
 def test_two_servers_notice_a_new_queue_grade_each_item_once_and_notice_its_removal(
-    lms, desk, gateway
+    lms, desk, context
 ):
     with ExitStack() as stack:
         stack.enter_context(services(desk.settings, "127.0.0.1", 0))
-        stack.enter_context(Polling(gateway, 0.02).running())
-        grader = Grader(desk, gateway, lms.url, lms.queue)
+        stack.enter_context(Polling(context, 0.02).running())
+        grader = Grader(desk, context, lms.url, lms.queue)
         numbers = [lms.submit(ON_TOPIC) for _ in range(6)]
         eventually(lambda: desk.exam.waiting() == 6)
         lms.let_leases_lapse()  # Now both are offered the same item.
-        desk.shift.work()
+        desk.loop.work()
         eventually(lambda: grader.unsent() == ({}, []))
         assert [lms.state(number) for number in numbers] == [("retired", [5])] * 6
         remove_destination(desk.database, grader.destination)
         other = type(lms)(lms.url)
-        Grader(desk, gateway, other.url, other.queue)
+        Grader(desk, context, other.url, other.queue)
         other.submit(ON_TOPIC)
         eventually(desk.exam.waiting)
         ignored = lms.submit(ON_TOPIC)
@@ -192,13 +192,13 @@ def test_a_queue_belongs_to_one_exam_and_checking_it_takes_nothing(lms, grader):
         register(again, grader.desk.submit([], "other").exam)
 
 
-def test_the_commands(lms, desk, gateway, monkeypatch):
+def test_the_commands(lms, desk, context, monkeypatch):
     monkeypatch.setenv("PICTOMARK_EDX_PASSWORD", PASSWORD)
     monkeypatch.setenv("COLUMNS", "300")
     where = lms.url, "--queue", lms.queue, "--username", "grader"
     added = pictomark("destinations", "add-edx", *where, "--exam", "x", "--pictures", PICTURES)
     assert "edx-submissions" in added.stderr
-    grader = Grader(desk, gateway, lms.url, lms.queue)
+    grader = Grader(desk, context, lms.url, lms.queue)
     lms.submit("A woman in an orange space suit is smiling.", prompt="astronaut")
     lms.submit(ON_TOPIC, prompt="")
     grader.grade()

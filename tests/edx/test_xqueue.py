@@ -5,20 +5,20 @@ import logging
 import pytest
 
 from benchmarks.servers import eventually
-from calibration.decisions import Decision
-from encoders.errors import InputError, ServiceError
-from pictomark.connectors.edx.items import Item
-from pictomark.connectors.edx.polling import Polling
-from pictomark.connectors.edx.registration import checked_queue
-from scoring.results import MAX_TEXT_LENGTH
+from pictomark.calibration.decisions import Decision
+from pictomark.errors import InputError, ServiceError
+from pictomark.exams.outcomes import outcomes
+from pictomark.scoring.results import MAX_TEXT_LENGTH
+from pictomark.server.edx.items import Item
+from pictomark.server.edx.polling import Polling
+from pictomark.server.edx.registration import checked_queue
 from tests.edx.support import PASSWORD, QUEUE, Grader
 from tests.queueing import DOUBTFUL, ON_TOPIC
-from workers.outcomes import outcomes
 
 
 @pytest.fixture
-def grader(desk, gateway, xqueue):
-    return Grader(desk, gateway, xqueue.url, points=10)
+def grader(desk, context, xqueue):
+    return Grader(desk, context, xqueue.url, points=10)
 
 
 def scores(item):
@@ -37,7 +37,7 @@ def test_it_gets_points_once_and_a_redirect_only_leads_to_a_new_login(xqueue, gr
 def test_an_override_that_comes_in_time_is_the_grade(xqueue, grader):
     item = xqueue.submit(DOUBTFUL)
     grader.pull()
-    grader.desk.shift.work()
+    grader.desk.loop.work()
     grader.override(Decision.REVIEW, 2)
     assert scores(item) == [4]
     assert ("an examiner" in item.grades[0]["msg"], "Private" in item.grades[0]["msg"]) == (1, 0)
@@ -103,10 +103,10 @@ def test_a_server_that_changes_generation_gets_no_grade_until_it_is_registered_a
     grader.pull()
     xqueue.greeting = 0, ""
     xqueue.sessions.clear()
-    grader.desk.shift.work()
+    grader.desk.loop.work()
     grader.deliver()
     assert (item.grades, "now edx-submissions" in grader.unsent()[1][0].error) == ([], True)
-    with Polling(grader.gateway, 0.01).running():
+    with Polling(grader.context, 0.01).running():
         assert "add-edx" in eventually(grader.problems)["'the queue'"]
         xqueue.greeting = 1, "login_required"
         eventually(lambda: not grader.problems())

@@ -6,13 +6,13 @@ from urllib.parse import parse_qsl, urlsplit
 from bs4 import BeautifulSoup
 from sqlalchemy import update
 
-from pictomark.connectors.lti.platforms import register
-from pictomark.connectors.lti.registration import Registration
+from pictomark.db.delivery_tables import deliveries
+from pictomark.exams.delivery.outbox import unsent_to
+from pictomark.exams.outcomes import outcomes
+from pictomark.exams.overrides import override
+from pictomark.server.lti.platforms import register
+from pictomark.server.lti.registration import Registration
 from tests.lti.lms import CLIENT, DEPLOYMENT
-from workers.delivery.outbox import unsent_to
-from workers.outcomes import outcomes
-from workers.overrides import override
-from workers.store.delivery_tables import deliveries
 
 
 class Page:
@@ -77,7 +77,7 @@ class Course:
 
     def settle(self):
         """Score and deliver all that waits, retries included."""
-        self.desk.shift.work()
+        self.desk.loop.work()
         with self.desk.database.transaction() as connection:
             connection.execute(update(deliveries).values(due_at=0))
         self.site.deliver()
@@ -88,7 +88,9 @@ class Course:
             for entry, record in outcomes(self.desk.exam)
             if entry.candidate == f"{user}@localhost"
         ]
-        override(self.desk.library, self.desk.exam, name, decision, mark, examiner="E", reason="R")
+        override(
+            self.desk.artifacts, self.desk.exam, name, decision, mark, examiner="E", reason="R"
+        )
         self.settle()
 
     def rescore(self, **thresholds):

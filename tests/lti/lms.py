@@ -19,7 +19,7 @@ from starlette.applications import Starlette
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from pictomark.web.server import listen, serving
+from pictomark.server.listener import listen, serving
 
 CLIENT, DEPLOYMENT = "the-client", "the-deployment"
 ROLES = "http://purl.imsglobal.org/vocab/lis/v2/"

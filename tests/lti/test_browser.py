@@ -4,11 +4,11 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from calibration.decisions import Decision
-from encoders.pictures import Picture
+from pictomark.calibration.decisions import Decision
+from pictomark.encoders.pictures import Picture
+from pictomark.exams.prompts import put_prompt
 from tests.clips import clip, greys
 from tests.queueing import DOUBTFUL, ON_TOPIC, PICTURES
-from workers.prompts import put_prompt
 
 # In place of Playwright's list, which turns off the partitioned storage that Chromium gives frames.
 BROWSER_ARGUMENTS = ["--disable-features=Translate"]

@@ -4,13 +4,13 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from sqlalchemy import select
 
-from calibration.decisions import Decision
-from pictomark.connectors.lti import access_tokens
+from pictomark.calibration.decisions import Decision
+from pictomark.db.tables import responses
+from pictomark.exams.delivery.attempts import Attempt, claim_deliveries, record_reports
+from pictomark.exams.delivery.outbox import DeliveryStage, Event, announce
+from pictomark.server.lti import access_tokens
 from tests.lti.lms import CANVAS
 from tests.queueing import DOUBTFUL, OFF_TOPIC, ON_TOPIC
-from workers.delivery.outbox import Event, Stage, announce
-from workers.delivery.parcels import Report, claim_parcels, record_reports
-from workers.store.tables import responses
 
 PENDING = "PendingManual"
 
@@ -63,7 +63,7 @@ def test_a_response_that_we_fail_to_score_gets_no_mark(course, monkeypatch):
     def fail(_, jobs):
         return {job.id: "a fault of ours" for job in jobs}
 
-    monkeypatch.setattr(course.desk.shift.batches, "score", fail)
+    monkeypatch.setattr(course.desk.loop.batches, "score", fail)
     course.answer(ON_TOPIC)
     assert (course.desk.exam.waiting(), course.lms.scores) == (0, [])
 
@@ -106,12 +106,14 @@ def test_a_score_whose_answer_was_lost_is_put_right(course):
 
 
 def test_a_senders_note_is_kept_while_the_outcome_is_being_changed(on_postgresql, course):
-    desk, library = course.desk, course.site.gateway.library
+    desk, artifacts = course.desk, course.site.context.artifacts
     course.submit(course.open(), ON_TOPIC)
-    desk.shift.work()
-    [parcel] = claim_parcels(library, course.destination, 1)
-    report = Report(Stage.DELIVERED, note={"share": 1})
+    desk.loop.work()
+    [delivery] = claim_deliveries(artifacts, course.destination, 1)
+    report = Attempt(DeliveryStage.DELIVERED, note={"share": 1})
     with ThreadPoolExecutor(1) as pool, desk.database.transaction() as connection:
         announce(connection, desk.exam.id, Event.RESCORED, select(responses.c.id))
-        wait([pool.submit(record_reports, desk.database, [(parcel, report)])], timeout=0.2)
-    assert [each.note for each in claim_parcels(library, course.destination, 1)] == [{"share": 1}]
+        wait([pool.submit(record_reports, desk.database, [(delivery, report)])], timeout=0.2)
+    assert [each.note for each in claim_deliveries(artifacts, course.destination, 1)] == [
+        {"share": 1}
+    ]

@@ -7,20 +7,20 @@ from concurrent.futures import ThreadPoolExecutor
 import jwt
 import pytest
 
-from encoders.errors import ConflictError, InputError, ServiceError
-from pictomark.connectors import lti
-from pictomark.connectors.lti import key_sets
-from pictomark.connectors.lti.launching import State
-from pictomark.connectors.lti.messages import CLAIM, LINKING_CLAIM
-from pictomark.connectors.lti.platforms import platforms_where
-from pictomark.connectors.lti.registration import Registration
+from pictomark.errors import ConflictError, InputError, ServiceError
+from pictomark.exams.delivery.destinations import remove_destination
+from pictomark.exams.submission import store_submission
+from pictomark.server import lti
+from pictomark.server.lti import key_sets
+from pictomark.server.lti.launching import State
+from pictomark.server.lti.messages import CLAIM, LINKING_CLAIM
+from pictomark.server.lti.platforms import platforms_where
+from pictomark.server.lti.registration import Registration
 from tests.lti.course import Begun, Page
 from tests.lti.lms import CLIENT, DEPLOYMENT, INSTRUCTOR, LEARNER, ROLES, key_pair
 from tests.queueing import PICTURES
 from tests.serving import Site
 from tests.support import pictomark
-from workers.delivery.destinations import remove_destination
-from workers.submission import store_submission
 
 
 def altered(begun, changes, key=None, algorithm="RS256", **header):
@@ -112,7 +112,7 @@ def test_a_platforms_new_key_is_fetched_but_not_for_every_unknown_one(course, mo
 
 def test_a_launch_reaches_only_the_exams_of_its_registration(course):
     desk, lms = course.desk, course.lms
-    store_submission(desk.library, "north", "northern", [], PICTURES)
+    store_submission(desk.artifacts, "north", "northern", [], PICTURES)
     desk.submit([], "unlisted")
     course.register(exam=desk.exam)
     chooser = course.open("teacher", "choose")

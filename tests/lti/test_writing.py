@@ -8,15 +8,15 @@ import pytest
 from PIL import Image
 from sqlalchemy import select
 
-from encoders.pictures import Picture
-from pictomark.connectors.lti.writing import Writing
-from pictomark.web.renditions import rendition
-from scoring.results import MAX_TEXT_LENGTH
+from pictomark.db.schema import metadata
+from pictomark.encoders.pictures import Picture
+from pictomark.exams.erasure import belonging_to, erase_exam, erase_responses
+from pictomark.exams.outcomes import outcomes
+from pictomark.scoring.results import MAX_TEXT_LENGTH
+from pictomark.server.lti.writing import Writing
+from pictomark.server.renditions import rendition
 from tests.clips import clip, greys, levels_of
 from tests.queueing import OFF_TOPIC, ON_TOPIC
-from workers.erasure import belonging_to, erase_exam, erase_responses
-from workers.outcomes import outcomes
-from workers.store.schema import metadata
 
 AWKWARD = "\n A </textarea><script>cat</script> & 猫."
 

@@ -6,13 +6,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 
-from encoders.lexicon import RESERVED
-from encoders.training.loop import Run, optimise
-from vtc.model import VtcNetwork
-from vtc.training.imagined import word_looks
-from vtc.training.lessons import Batch, LearnerLessons, PaperLessons
-from vtc.training.word_tables import fill_known_words
-from vtc.variants import VtcSettings
+from pictomark.encoders.lexicon import RESERVED
+from pictomark.encoders.training.loop import TrainingRun, optimise
+from pictomark.vtc.model import VtcNetwork
+from pictomark.vtc.training.datasets import Batch, LearnerDataset, PaperDataset
+from pictomark.vtc.training.imagined import word_looks
+from pictomark.vtc.training.word_tables import fill_known_words
+from pictomark.vtc.variants import VtcSettings
 
 LEARNING_RATE = 3.5e-3
 LEXICON_WEIGHT = 0.5
@@ -20,11 +20,11 @@ BLANK_WEIGHT = 0.5
 
 
 def train_vtc(
-    settings: VtcSettings, lessons: PaperLessons, run: Run, device: torch.device
+    settings: VtcSettings, dataset: PaperDataset, run: TrainingRun, device: torch.device
 ) -> VtcNetwork:
     torch.manual_seed(run.seed)
-    model = _untrained(settings, lessons)
-    batches = lessons.batches(model.known)
+    model = _untrained(settings, dataset)
+    batches = dataset.batches(model.known)
     model.to(device)
     optimise(
         "Training VTC",
@@ -38,18 +38,18 @@ def train_vtc(
     return model.eval()
 
 
-def _untrained(settings: VtcSettings, lessons: PaperLessons) -> VtcNetwork:
+def _untrained(settings: VtcSettings, dataset: PaperDataset) -> VtcNetwork:
     """With everything filled in that needs no gradient."""
-    lexicon = lessons.lexicon
+    lexicon = dataset.lexicon
     known_words = min(settings.known_words, len(lexicon.words))
     model = VtcNetwork(lexicon, replace(settings, known_words=known_words))
-    fill_known_words(model.known, lexicon, lessons.word_counts())
-    model.usual_picture.copy_(normalize(lessons.views[:, 0].mean(dim=0), dim=0))
+    fill_known_words(model.known, lexicon, dataset.word_counts())
+    model.usual_picture.copy_(normalize(dataset.views[:, 0].mean(dim=0), dim=0))
     model.answers.bias.data.copy_(model.known.log_shares)
-    if model.evidence and isinstance(lessons, LearnerLessons):
+    if model.evidence and isinstance(dataset, LearnerDataset):
         numbers = model.known.numbers.tolist()
-        sentences = [[numbers[each] for each in lexicon.ids(words)] for words in lessons.imagined]
-        looks = word_looks(sentences, lessons.imagination.expected @ lexicon.basis.T, known_words)
+        sentences = [[numbers[each] for each in lexicon.ids(words)] for words in dataset.imagined]
+        looks = word_looks(sentences, dataset.imagination.expected @ lexicon.basis.T, known_words)
         looks += LEXICON_WEIGHT * normalize(lexicon.vectors[model.known.ids])
         model.evidence.looks[len(RESERVED) :] = normalize(looks)[len(RESERVED) :]
     return model

@@ -5,10 +5,10 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from encoders.text import words_of
-from encoders.training.corpus import Words
-from encoders.training.english import WeightedWords
-from encoders.training.grammar import generated, inflected
+from pictomark.encoders.text import words_of
+from pictomark.encoders.training.corpus import Words
+from pictomark.encoders.training.english import WeightedWords
+from pictomark.encoders.training.grammar import generated, inflected
 
 
 class Actor(NamedTuple):

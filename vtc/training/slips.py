@@ -2,10 +2,10 @@
 
 import random
 
-from encoders.lexicon import RESERVED, UNKNOWN, Lexicon
-from encoders.text import MAX_SENTENCE_WORDS
-from encoders.training.english import WeightedWords
-from vtc.known_words import KnownWords
+from pictomark.encoders.lexicon import RESERVED, UNKNOWN, Lexicon
+from pictomark.encoders.text import MAX_SENTENCE_WORDS
+from pictomark.encoders.training.english import WeightedWords
+from pictomark.vtc.known_words import KnownWords
 
 KINDS = WeightedWords({
     "form": 22, "spelling": 16, "synonym": 26, "unknown": 8, "missing": 10, "other": 8, "extra": 6,

@@ -3,14 +3,14 @@
 import random
 from typing import NamedTuple
 
-from encoders.lexicon import Lexicon
-from encoders.text import MAX_SENTENCE_WORDS, MAX_WINDOW_WORDS
-from encoders.training.corpus import Corpus, Words
-from encoders.training.english import WeightedWords
-from encoders.training.grammar import ROOM_SETTINGS, generated
-from encoders.training.rewrites import NewWords, learner_rewrite
-from vtc.training.scenes import tell_scene
-from vtc.training.swaps import Example, example_of, examples_of
+from pictomark.encoders.lexicon import Lexicon
+from pictomark.encoders.text import MAX_SENTENCE_WORDS, MAX_WINDOW_WORDS
+from pictomark.encoders.training.corpus import Corpus, Words
+from pictomark.encoders.training.english import WeightedWords
+from pictomark.encoders.training.grammar import ROOM_SETTINGS, generated
+from pictomark.encoders.training.rewrites import NewWords, learner_rewrite
+from pictomark.vtc.training.scenes import tell_scene
+from pictomark.vtc.training.swaps import Example, example_of, examples_of
 
 SHARES = {
     "photos": 20, "captions": 41, "scenes": 16, "actions": 9, "places": 9, "new words": 3,

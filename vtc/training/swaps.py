@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import permutations
 from typing import NamedTuple
 
-from encoders.training.corpus import Caption, Words
-from encoders.training.english import is_content, tags_of
-from vtc.training.contrasts import CONTRASTS, NUMBERS, SAYS_NOTHING
-from vtc.variants import SwapMethod
+from pictomark.encoders.training.corpus import Caption, Words
+from pictomark.encoders.training.english import is_content, tags_of
+from pictomark.vtc.training.contrasts import CONTRASTS, NUMBERS, SAYS_NOTHING
+from pictomark.vtc.variants import SwapMethod
 
 CONTRAST_SHARE = 0.45
 ATTEMPTS = 8

@@ -5,7 +5,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-from encoders.training.grammar import inflected
+from pictomark.encoders.training.grammar import inflected
 
 _TAGS = {"nouns": ("NN", "NNS"), "verbs": ("VB", "VBZ", "VBG", "VBD"), "adjectives": ("JJ",)}
 

@@ -10,11 +10,11 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 from torch import Tensor
 
-from encoders.lexicon import RESERVED, UNKNOWN, Lexicon
-from encoders.training.english import common_words, is_content, tags_of
-from vtc.known_words import MOST_RELATED, SHAPES, KnownWords
-from vtc.training.contrasts import NUMBERS, SAYS_NOTHING
-from vtc.training.synonyms import synonym_pairs
+from pictomark.encoders.lexicon import RESERVED, UNKNOWN, Lexicon
+from pictomark.encoders.training.english import common_words, is_content, tags_of
+from pictomark.vtc.known_words import MOST_RELATED, SHAPES, KnownWords
+from pictomark.vtc.training.contrasts import NUMBERS, SAYS_NOTHING
+from pictomark.vtc.training.synonyms import synonym_pairs
 
 COMMON_WORDS = 15_000
 _SHAPE_OF = {

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from itertools import chain, islice
 
-from encoders.errors import InputError
+from pictomark.errors import InputError
 from pictomark.formats.exports.export import Asked, AttemptTable
 from pictomark.formats.grids.grid import Grid
 from pictomark.formats.titles import key

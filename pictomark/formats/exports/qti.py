@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError, tostring
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from encoders.errors import InputError
+from pictomark.errors import InputError
 from pictomark.formats.exports.export import LEADING_TITLES
 from pictomark.formats.exports.rich_text import plain_text
 from pictomark.formats.grids.grid import Grid, Line, require_modest_size

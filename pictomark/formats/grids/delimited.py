@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice, product
 from typing import NamedTuple
 
-from encoders.errors import InputError
+from pictomark.errors import InputError
 from pictomark.formats.grids.grid import (
     MAX_COLUMNS,
     MAX_LINES_ABOVE_HEADER,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from encoders.errors import InputError, name_a_few
+from pictomark.errors import InputError, name_a_few
 from pictomark.formats.titles import key
 
 MAX_LINES_ABOVE_HEADER = 100

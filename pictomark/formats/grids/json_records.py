@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from encoders.errors import InputError, name_a_few
+from pictomark.errors import InputError, name_a_few
 from pictomark.formats.grids.grid import Grid, Line, Wanted, is_data, require_modest_size
 from pictomark.formats.sources import Source
 from pictomark.formats.spool import Spool

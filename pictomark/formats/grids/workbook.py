@@ -15,7 +15,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from encoders.errors import InputError, name_a_few
+from pictomark.errors import InputError, name_a_few
 from pictomark.formats.grids.grid import (
     MAX_LINES_ABOVE_HEADER,
     Grid,

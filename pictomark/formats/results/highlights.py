@@ -9,7 +9,7 @@ from functools import partial
 from markupsafe import Markup, escape
 
 from pictomark.formats.results.wording import describe_suspect
-from scoring.results import Record
+from pictomark.scoring.results import Record
 
 DOUBTFUL_BELOW = 0.5
 ONLY_THE_DOUBTFUL = {"doubtful": DOUBTFUL_BELOW}

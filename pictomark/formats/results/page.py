@@ -8,11 +8,11 @@ from typing import Any, TextIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from calibration.decisions import Decision
-from encoders.pictures import Picture
+from pictomark.calibration.decisions import Decision
+from pictomark.encoders.pictures import Picture
+from pictomark.entries import Outcome
 from pictomark.formats.results.highlights import highlighted
 from pictomark.formats.results.wording import describe_override, describe_suspect
-from workers.entries import Outcome
 
 MOST_THUMBNAILS = 100
 

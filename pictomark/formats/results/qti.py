@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from calibration.decisions import Decision
+from pictomark.calibration.decisions import Decision
+from pictomark.entries import Outcome
 from pictomark.formats.exports.qti import DATESTAMP
 from pictomark.formats.results.xml_text import xml_text
-from workers.entries import Outcome
 
 # Each version's status for a response that waits for an examiner.
 _PENDING = {"v2p1": "pendingResponseProcessing", "v3p0": "pendingExternalScoring"}

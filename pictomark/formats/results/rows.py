@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
 
+from pictomark.entries import Outcome
 from pictomark.formats.results.wording import describe_suspect
 from pictomark.formats.titles import distinct, key
-from workers.entries import Outcome
 
 _VERSIONS = ("model", "calibration", "picture", "second_reader")
 _OVERRIDE = {

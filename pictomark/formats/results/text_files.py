@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TextIO
 
+from pictomark.entries import Outcome
 from pictomark.formats.results.rows import result_rows
-from workers.entries import Outcome
 
 WriteRow = Callable[[Iterable[object]], object]
 

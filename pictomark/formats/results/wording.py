@@ -1,6 +1,6 @@
 """Parts of a result in words, as every table and page gives them."""
 
-from scoring.results import Record
+from pictomark.scoring.results import Record
 
 
 def describe_suspect(word: Record) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
+from pictomark.entries import Outcome
 from pictomark.formats.results.rows import result_rows
-from workers.entries import Outcome
 
 ROWS_IN_A_SHEET = 1_048_575  # Under the header.
 CELL_LENGTH = 32_767  # In UTF-16 code units.

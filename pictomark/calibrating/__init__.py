@@ -1,0 +1,1 @@
+"""Calibrating an exam, from a file of labels or from its examiners' verdicts."""

@@ -1,1 +1,0 @@
-"""Thin adapters between platforms and the one path of submission and delivery."""

@@ -1,0 +1,71 @@
+"""The tables of examiners' work in progress: uploads, samples and calibrations not yet in force."""
+
+from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
+
+from pictomark.db.columns import index_where, metadata, numbered, part_of, required
+from pictomark.db.dialects import TypedText
+
+uploads = numbered(
+    "uploads",
+    part_of("exam"),
+    required("name", TypedText),
+    required("content", LargeBinary),
+    required("expires_at", Double, index=True),
+)
+
+model_answers = numbered(
+    "model_answers", part_of("prompt", index=True), required("text", TypedText)
+)
+
+# The response that each examiner was last handed, so that the next gets another.
+attentions = Table(
+    "attentions",
+    metadata,
+    part_of("person", primary_key=True, autoincrement=False),
+    part_of("response", index=True),
+    required("expires_at", Double),
+)
+
+samples = Table(
+    "samples",
+    metadata,
+    part_of("response", primary_key=True, autoincrement=False),
+    part_of("exam"),
+    required("place", Integer),
+    required("at_random", Boolean),
+    Index(None, "exam_id", "place"),
+)
+
+fittings = numbered(
+    "fittings",
+    part_of("exam", index=True),
+    required("author", Text),
+    required("started_at", Double),
+    required("alive_until", Double),
+    required("stage", Text),
+    required("done", Integer, server_default="0"),
+    required("total", Integer, server_default="0"),
+    Column("problem", TypedText),
+)
+
+# A fitting gives one for each false-flag rate that its labels can vouch for.
+proposals = numbered(
+    "proposals",
+    part_of("fitting", index=True),
+    required("version", Text),
+    required("forecast", TypedText),  # JSON
+    required("calibration", TypedText),  # JSON
+    required("report", LargeBinary),  # HTML, which quotes responses.
+)
+
+# The decisions that a run changes, or that a proposal would.
+changes = numbered(
+    "changes",
+    part_of("run", nullable=True),
+    part_of("proposal", nullable=True),
+    part_of("response", index=True),
+    required("was", Text),
+    required("becomes", Text),
+    index_where("run_id IS NOT NULL", "run_id", "response_id"),
+    index_where("proposal_id IS NOT NULL", "proposal_id", "response_id"),
+)

@@ -1,0 +1,36 @@
+"""The tables that let a page about an exam cost the same whatever the exam's size."""
+
+from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, Text
+
+from pictomark.db.columns import Id, metadata, part_of, required
+
+# Each standing, under the pile in which an examiner would look for it.
+listings = Table(
+    "listings",
+    metadata,
+    Column(
+        "response_id",
+        Id,
+        ForeignKey("standings.response_id", ondelete="CASCADE"),
+        primary_key=True,
+        autoincrement=False,
+    ),
+    required("exam_id", Id),
+    required("prompt_id", Id),
+    required("pile", Integer),
+    Index(None, "exam_id", "pile", "response_id"),
+    Index(None, "prompt_id", "pile", "response_id"),
+)
+
+# A count is the sum of two rows. Workers have their own, so that a long submission holds none up.
+counts = Table(
+    "counts",
+    metadata,
+    part_of("exam", primary_key=True),
+    Column("facet", Text, primary_key=True),
+    Column("value", Text, primary_key=True),
+    Column("prompt_id", Id, primary_key=True),
+    Column("by_workers", Boolean, primary_key=True),
+    required("responses", Integer),
+    required("flagged", Integer),  # By the model, whatever examiners said.
+)

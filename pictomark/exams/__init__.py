@@ -1,0 +1,1 @@
+"""Stored exams: their prompts, responses, results, overrides, runs and deliveries."""

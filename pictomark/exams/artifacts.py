@@ -1,0 +1,116 @@
+"""Models, calibrations and pictures, kept in the database so that workers share no disk."""
+
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from tempfile import mkdtemp
+
+from sqlalchemy import Connection, exists, select
+
+from pictomark.calibration.calibration import FILE_NAME, Calibration
+from pictomark.db import tables
+from pictomark.db.database import Database
+from pictomark.db.dialects import among, upsert
+from pictomark.db.tables import calibrations, model_files
+from pictomark.encoders.pictures import Picture
+from pictomark.errors import ModelError, NotFoundError, ServiceError
+from pictomark.settings import SHIPPED_MODEL, ScoringSettings
+
+CALIBRATIONS_IN_MEMORY = 16
+
+
+class ArtifactStore:
+    def __init__(self, database: Database, settings: ScoringSettings) -> None:
+        self.database, self.settings = database, settings
+        self._folders = {Calibration.load(SHIPPED_MODEL).model: SHIPPED_MODEL}
+        self._last_pictures: dict[str, Picture] = {}
+        self.calibration = lru_cache(CALIBRATIONS_IN_MEMORY)(self._calibration)
+
+    def read(self, calibration: Path | None, model: Path | None) -> Calibration:
+        """A calibration from disk, once its model is known to be at hand. Nothing is stored."""
+        path = calibration or (model or SHIPPED_MODEL) / FILE_NAME
+        loaded = Calibration.load(path)
+        if model and (model != SHIPPED_MODEL or self._folders.get(loaded.model) != model):
+            from pictomark.scoring.scorer import Scorer
+
+            Scorer(self.settings.model_copy(update={"model": model, "calibration": path}))
+            self._folders[loaded.model] = model
+        elif loaded.model not in self._folders and not self._holds(loaded.model):
+            raise ModelError(
+                f"{path} was made for model {loaded.model}, which isn't the shipped one. "
+                "Name that model's folder with --model."
+            )
+        return loaded
+
+    def store(self, calibration: Calibration) -> str:
+        """With its model, even the shipped one, so that an upgrade changes no exam unasked."""
+        model, files = calibration.model, []
+        if not self._holds(model):
+            files = [
+                {"model": model, "name": path.name, "content": path.read_bytes()}
+                for weights in sorted(self._folders[model].glob("*.safetensors"))
+                for path in (weights, weights.with_suffix(".json"))
+                if path.exists()
+            ]
+        content = calibration.model_dump_json(exclude_none=True)
+        with self.database.transaction() as connection:
+            for file in files:
+                connection.execute(upsert(connection, model_files).on_conflict_do_nothing(), file)
+            row = {"version": calibration.version, "model": model, "content": content}
+            connection.execute(upsert(connection, calibrations).on_conflict_do_nothing(), row)
+        return calibration.version
+
+    def model_folder(self, model: str) -> Path:
+        folder = self._folders.get(model) or self.settings.cache_folder / "models" / model
+        if not folder.is_dir():
+            try:
+                self._unpack(model, folder)
+            except OSError as error:
+                raise ServiceError(f"Can't write {folder}: {error.strerror}.") from error
+        return folder
+
+    def pictures(self, digests: Mapping[str, str]) -> dict[str, Picture]:
+        """By prompt. Successive batches share their pictures, which can weigh megabytes each."""
+        known = self._last_pictures
+        if new := {digest: name for name, digest in digests.items() if digest not in known}:
+            with self.database.reading() as connection:
+                wanted = among(connection, tables.pictures.c.digest, new)
+                for digest, content in connection.execute(select(tables.pictures).where(wanted)):
+                    known[digest] = Picture(content, new.pop(digest))
+        if new:
+            raise ServiceError("A picture was erased while its responses were being scored.")
+        self._last_pictures = {digest: known[digest] for digest in digests.values()}
+        return {name: known[digest] for name, digest in digests.items()}
+
+    def _calibration(self, version: str) -> Calibration:
+        with self.database.reading() as connection:
+            stored = select(calibrations.c.content).where(calibrations.c.version == version)
+            if (content := connection.scalar(stored)) is None:
+                raise NotFoundError(f"There is no calibration {version!r}.")
+        return Calibration.parse(content, f"The stored calibration {version}")
+
+    def _holds(self, model: str) -> bool:
+        with self.database.reading() as connection:
+            return bool(connection.scalar(select(exists().where(model_files.c.model == model))))
+
+    def _unpack(self, model: str, folder: Path) -> None:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        draft = Path(mkdtemp(dir=folder.parent, prefix=".draft-"))
+        try:
+            with self.database.reading() as connection:
+                files = connection.execute(select(model_files).where(model_files.c.model == model))
+                for file in files:
+                    (draft / Path(file.name).name).write_bytes(file.content)
+            with suppress(OSError):  # Another worker was first.
+                draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def store_picture(connection: Connection, picture: Picture) -> None:
+    pictures = tables.pictures
+    if not connection.scalar(select(exists().where(pictures.c.digest == picture.digest))):
+        row = {"digest": picture.digest, "content": picture.content}
+        connection.execute(upsert(connection, pictures).on_conflict_do_nothing(), row)

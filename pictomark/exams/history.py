@@ -1,0 +1,59 @@
+"""Everything that has happened to one response, as an appeal needs it."""
+
+import json
+
+from sqlalchemy import select
+
+from pictomark.db.tables import (
+    current_results,
+    earlier_revisions,
+    jobs,
+    overrides,
+    prompts,
+    responses,
+    results,
+    runs,
+)
+from pictomark.exams.exam import Exam
+from pictomark.exams.outcomes import as_typed, iso_time
+from pictomark.scoring.results import Record
+
+
+def history(exam: Exam, response_id: str) -> list[Record]:
+    """Oldest first. `current` marks the text, result and override that count."""
+    events: list[tuple[float, str, Record]] = []
+    with exam.database.reading() as connection:
+        response = exam.response(connection, response_id)
+        id_ = response.id
+        standing = select(current_results.c.result_id, current_results.c.override_id)
+        result_id, override_id = connection.execute(
+            standing.where(current_results.c.response_id == id_)
+        ).one_or_none() or (None, None)
+        for table, key in (earlier_revisions, "response_id"), (responses, "id"):
+            texts = select(table, prompts.c.name.label("prompt")).join(prompts)
+            for row in connection.execute(texts.where(table.c[key] == id_)):
+                sent = {"revision": row.revision, "prompt_id": row.prompt, "text": row.text}
+                sent |= {"question": row.question, "current": table is responses}
+                events.append((row.submitted_at, "submitted", sent))
+        scored = select(results, runs).select_from(results.outerjoin(runs))
+        for row in connection.execute(scored.where(results.c.response_id == id_)):
+            made = {"revision": row.revision, "result": json.loads(row.record), "run": row.run_id}
+            made |= {"run_state": row.state, "current": row.id == result_id}
+            events.append((row.scored_at, "scored", made))
+            by_run = {"run": row.run_id}
+            if row.published_at:
+                events.append((row.published_at, "published", by_run | {"by": row.approved_by}))
+            if row.undone_at:
+                events.append((row.undone_at, row.state, by_run | {"by": row.undone_by}))
+        for row in connection.execute(select(overrides).where(overrides.c.response_id == id_)):
+            said = {"revision": row.revision, "by": row.examiner, "reason": row.reason}
+            if row.decision:
+                said |= {"decision": row.decision, "mark": as_typed(row.mark)}
+                said |= {"current": row.id == override_id}
+                said |= {"origin": row.origin} if row.origin else {}
+            events.append((row.made_at, "overridden" if row.decision else "withdrawn", said))
+        failed = select(jobs).where(jobs.c.response_id == id_, jobs.c.failure.is_not(None))
+        for row in connection.execute(failed):
+            events.append((row.queued_at, "set_aside", {"reason": row.failure}))
+    events.sort(key=lambda event: event[0])
+    return [{"at": iso_time(at), "event": name} | details for at, name, details in events]

@@ -1,0 +1,127 @@
+"""An examiner's verdict on a response, which outlives any re-scoring of the same text."""
+
+import json
+from enum import StrEnum
+from typing import NamedTuple
+
+from sqlalchemy import Connection, insert, select, update
+
+from pictomark.calibration.calibration import Calibration
+from pictomark.calibration.decisions import Decision
+from pictomark.db.dialects import clock
+from pictomark.db.tables import current_results, overrides, responses, results
+from pictomark.entries import require_name
+from pictomark.errors import ConflictError, InputError
+from pictomark.exams.artifacts import ArtifactStore
+from pictomark.exams.delivery.outbox import Event, announce
+from pictomark.exams.exam import Exam, LockMode
+from pictomark.exams.outcomes import CURRENT_RESULT
+from pictomark.exams.stats.counting import recounting
+from pictomark.scoring.deciding import Decider, RawScores
+
+MAX_REASON_LENGTH = 5_000
+
+
+class Origin(StrEnum):
+    """How an examiner came upon a response."""
+
+    FLAGGED = "flagged"
+    RANDOM = "random"
+    DOUBTFUL = "doubtful"  # Added to the sample for lying near a threshold.
+    BROWSING = "browsing"
+
+
+class Provenance(NamedTuple):
+    examiner: str
+    reason: str
+    origin: str | None = None
+    person_id: int | None = None
+    restores: int | None = None
+
+
+def override(
+    artifacts: ArtifactStore,
+    exam: Exam,
+    response_id: str,
+    decision: Decision | None,
+    mark: float | None = None,
+    *,
+    examiner: str,
+    reason: str,
+) -> None:
+    """No decision withdraws the override. No mark takes the one that goes with the decision."""
+    with exam.lock(LockMode.ADDING) as connection:
+        provenance = Provenance(examiner, reason)
+        record_override(connection, artifacts, exam, response_id, decision, mark, provenance)
+
+
+def record_override(
+    connection: Connection,
+    artifacts: ArtifactStore,
+    exam: Exam,
+    response_id: str,
+    decision: Decision | None,
+    mark: float | None,
+    provenance: Provenance,
+) -> None:
+    """As `override`, for one who already holds the exam's ADDING lock."""
+    require_name("examiner's name", provenance.examiner)
+    if not provenance.reason.strip() or len(provenance.reason) > MAX_REASON_LENGTH:
+        raise InputError(f"Give a reason, in at most {MAX_REASON_LENGTH:,} characters.")
+    if mark is not None and decision in (None, Decision.UNSCORABLE):
+        raise InputError("A mark needs a decision other than unscorable.")
+    response = exam.response(connection, response_id)
+    its_own = current_results.c.response_id == response.id
+    current = (
+        select(results, current_results.c.override_id).select_from(CURRENT_RESULT).where(its_own)
+    )
+    if (result := connection.execute(current).one_or_none()) is None:
+        raise ConflictError(f"The response {response_id!r} has no result yet to override.")
+    if decision is None and result.override_id is None:
+        raise ConflictError(f"The response {response_id!r} has no override to withdraw.")
+    calibration, mark_given = artifacts.calibration(result.calibration), mark is not None
+    if mark is not None:
+        _require_on_scale(mark, calibration)
+    elif decision == result.decision:
+        mark = result.mark
+    elif decision and decision is not Decision.UNSCORABLE:
+        mark = mark_for(decision, calibration, response.text, result.record, result.grounds)
+    row = {"response_id": response.id, "revision": response.revision, "decision": decision}
+    row |= {"mark": mark, "mark_given": mark_given, "calibration": result.calibration}
+    new = insert(overrides).values(**row, **provenance._asdict(), made_at=clock(connection))
+    made = connection.execute(new.returning(overrides.c.id)).scalar_one()
+    with recounting(connection, exam.id, responses.c.id == response.id):
+        connection.execute(
+            update(current_results).where(its_own).values(override_id=decision and made)
+        )
+    announce(
+        connection, exam.id, Event.OVERRIDDEN, select(current_results.c.response_id).where(its_own)
+    )
+
+
+def range_of_marks(calibration: Calibration) -> tuple[float, float]:
+    levels = calibration.marker.levels if calibration.marker else ()
+    return min(*calibration.scale, *levels), max(*calibration.scale, *levels)
+
+
+def _require_on_scale(mark: float, calibration: Calibration) -> None:
+    low, high = range_of_marks(calibration)
+    if not low <= mark <= high:
+        raise InputError(f"This exam's marks run from {low:g} to {high:g}.")
+
+
+def mark_for(
+    decision: Decision, calibration: Calibration, text: str, record: str, stored: str
+) -> float:
+    """The model's mark, had it been as sure as the examiner is."""
+    decider, result = Decider(calibration), json.loads(record)
+    if decision is Decision.OFF_TOPIC:
+        return calibration.scale[0]
+    if result["relevance"] is None:
+        raise InputError("The model couldn't score this response, so give its mark too.")
+    grounds = RawScores.from_json(stored)
+    _, flagged = decider.words.flags(text, grounds.words, off_topic=False)
+    relevance = 1 if decision is Decision.ON_TOPIC else result["relevance"]
+    # As for a doubted answer, that is never the mark for being off topic.
+    share = flagged / len(result["sentences"])
+    return decider.mark(Decision.REVIEW, relevance, share, grounds.estimate)

@@ -1,0 +1,113 @@
+"""An exam's prompts: each a picture and, if the exam gives them, a question and a least length."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from sqlalchemy import Connection, exists, insert, select, update
+
+from pictomark.db.dialects import AnyRow, among
+from pictomark.db.tables import activations, pictures, prompts
+from pictomark.encoders.pictures import Picture
+from pictomark.entries import require_name
+from pictomark.errors import ConflictError, NotFoundError
+from pictomark.exams.activation import activate, put_in_force
+from pictomark.exams.artifacts import store_picture
+from pictomark.exams.exam import Exam, LockMode
+from pictomark.scoring.results import Response
+
+
+class Prompt(NamedTuple):
+    id: int
+    name: str
+    picture: str  # Its digest.
+    question: str
+    min_words: int | None
+
+
+def prompts_of(exam: Exam) -> list[Prompt]:
+    found = select(*prompts.c[Prompt._fields]).where(prompts.c.exam_id == exam.id)
+    with exam.database.reading() as connection:
+        return list(map(Prompt._make, connection.execute(found.order_by(prompts.c.id))))
+
+
+def prompt_named(exam: Exam, name: str) -> Prompt:
+    require_name("prompt_id", name)
+    with exam.database.reading() as connection:
+        if row := prompt_rows(connection, exam.id, [name]).get(name):
+            return Prompt._make(row)
+    raise NotFoundError(f"The exam {exam.name!r} has no prompt {name!r}.")
+
+
+def prompt_rows(connection: Connection, exam_id: int, names: Collection[str]) -> dict[str, AnyRow]:
+    named = (prompts.c.exam_id == exam_id) & among(connection, prompts.c.name, names)
+    found = connection.execute(select(*prompts.c[Prompt._fields]).where(named))
+    return {row.name: row for row in found}
+
+
+def register_pictures(
+    connection: Connection, exam_id: int, by_prompt: Mapping[str, Picture], author: str
+) -> None:
+    """Add the prompts that are new. The others must have the same picture as before."""
+    known = prompt_rows(connection, exam_id, by_prompt)
+    for name, picture in by_prompt.items():
+        if name not in known:
+            store_picture(connection, picture)
+            new = insert(prompts).values(exam_id=exam_id, name=name, picture=picture.digest)
+            id_ = connection.execute(new.returning(prompts.c.id)).scalar_one()
+            put_in_force(connection, exam_id, id_, picture.digest, author)
+        elif known[name].picture != picture.digest:
+            raise ConflictError(
+                f"This exam already has another picture for the prompt {name!r}, so nothing was "
+                "stored. Use that picture or a new prompt_id, or replace the picture first."
+            )
+
+
+def put_prompt(
+    exam: Exam,
+    name: str,
+    picture: Picture | None,
+    question: str = "",
+    min_words: int | None = None,
+    *,
+    author: str,
+    replace: bool = False,
+) -> Prompt:
+    """Add or reword a prompt. Responses that are already stored keep the wording that they had."""
+    require_name("prompt_id", name)
+    Response(name, name, "", question, min_words)  # It holds the limits.
+    if picture is None:
+        prompt_named(exam, name)
+    elif replace and any(each.name == name for each in prompts_of(exam)):
+        activate(exam, author, None, {name: picture})
+    else:
+        picture.require_readable()
+    with exam.lock(LockMode.ADDING) as connection:
+        register_pictures(connection, exam.id, {name: picture} if picture else {}, author)
+        ours = update(prompts).where(prompts.c.exam_id == exam.id, prompts.c.name == name)
+        connection.execute(ours.values(question=question, min_words=min_words))
+    return prompt_named(exam, name)
+
+
+def has_had_picture(exam: Exam, digest: str) -> bool:
+    had = exists().where(activations.c.exam_id == exam.id, activations.c.version == digest)
+    with exam.database.reading() as connection:
+        return bool(connection.scalar(select(had.where(activations.c.prompt_id.is_not(None)))))
+
+
+class PromptPictures(Mapping[str, Picture]):
+    """An exam's pictures by prompt, each read only when it is asked for."""
+
+    def __init__(self, exam: Exam) -> None:
+        self._database = exam.database
+        self._digests = {each.name: each.picture for each in prompts_of(exam)}
+
+    def __getitem__(self, name: str) -> Picture:
+        content = select(pictures.c.content).where(pictures.c.digest == self._digests[name])
+        with self._database.reading() as connection:
+            return Picture(connection.execute(content).scalar_one(), name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._digests)
+
+    def __len__(self) -> int:
+        return len(self._digests)

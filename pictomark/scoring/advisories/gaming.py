@@ -1,0 +1,103 @@
+"""Ways to gain length or relevance without describing the picture."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from pictomark.encoders.text import Sentence, words_of
+from pictomark.scoring.results import Advisory
+from pictomark.scoring.word_lists import (
+    FUNCTION_WORDS,
+    SUBJECTS,
+    VERBS,
+    names_nothing,
+    specific_words,
+)
+
+REPEATED_TEXT = Advisory("repeated_text", "Much of the response repeats its own words.")
+KEYWORD_LIST = Advisory("keyword_list", "The response is a list of words, not sentences.")
+COPIED_QUESTION = Advisory("copied_question", "The response mostly copies the question.")
+GENERIC_TEMPLATE = Advisory("generic_template", "The response could be about any picture.")
+
+# Descriptions rightly repeat shorter runs, such as "there is a picture on the wall".
+REPEATED_RUN, REPEATED_SHARE = 8, 0.4
+LIST_ITEMS, LIST_WORDS, WORDS_PER_LINK = 4, 5, 6
+COPIED_RUN, LONG_COPY = 4, 15
+TEMPLATE_WORDS, LONG_TEMPLATE_WORDS, TEMPLATE_SHARE = 4, 25, 0.08
+_ITEM_BREAK = re.compile(r"[,;./|\n]+|\s[-\u2022*]\s")
+_JOINERS, _ARTICLES = ("and", "or"), ("a", "an", "the")
+_NO_ANSWER = frozenset({*_JOINERS, *_ARTICLES, "is", "are", "'s", "this", "it"})
+
+
+def repeats_itself(words: Sequence[str], sentences: Sequence[Sentence]) -> bool:
+    """One sentence frame with new things in it is no repetition."""
+    telling = specific_words(words) or words
+    if len(set(telling)) > (1 - REPEATED_SHARE) * len(telling):
+        return False
+    echoes: set[int] = set()
+    runs: set[tuple[str, ...]] = set()
+    for start in range(len(words)):
+        if (run := tuple(words[start : start + REPEATED_RUN])) in runs:
+            echoes.update(range(start, start + len(run)))
+        runs.add(run)
+        for size in range(1, min(start, REPEATED_RUN - 1) + 1):
+            if words[start - size : start] == words[start : start + size]:
+                echoes.update(range(start, start + size))
+    said_again = len(words) - sum(map(len, {sentence.words for sentence in sentences}))
+    return max(len(echoes), said_again) >= max(2, REPEATED_SHARE * len(words))
+
+
+def lists_keywords(text: str, words: Sequence[str]) -> bool:
+    """English, however weak, is held together by clauses, or by words such as prepositions."""
+    if len(words) < LIST_ITEMS:
+        return False
+    if len(items := _ITEM_BREAK.split(text)) >= LIST_ITEMS:
+        bare = [[w for w in words_of(item) if w not in _JOINERS + _ARTICLES] for item in items]
+        listed = [item for item in bare if 0 < len(item) <= 2 and not _links(item)]
+        if len(listed) >= LIST_ITEMS and sum(map(len, listed)) >= 0.8 * sum(map(len, bare)):
+            return True
+    joined = [word for word in words if word not in _JOINERS]
+    return len(joined) >= LIST_WORDS and len(joined) > WORDS_PER_LINK * _links(joined)
+
+
+def _links(words: Sequence[str]) -> int:
+    glue = sum([word in FUNCTION_WORDS for word in words])
+    if glue * WORDS_PER_LINK >= len(words):
+        return glue
+    # A headline, such as "Red car crossing old bridge", is a clause too.
+    headline = any(word.endswith("ing") for word in words[1:])
+    return glue + max(sum(_is_clause(*pair) for pair in pairwise(words)), headline)
+
+
+def _is_clause(first: str, second: str) -> bool:
+    verb = second.endswith("ing") or not VERBS.isdisjoint((second, second[:-1], second[:-2]))
+    return verb and (first in SUBJECTS or first[:-1] in SUBJECTS)
+
+
+def copies_question(words: Sequence[str], question: str) -> bool:
+    """An honest answer borrows from the question too, but adds something or makes a choice."""
+    asked, size, runs = _question_runs(question)
+    copied = {
+        at
+        for start in range(len(words) - size + 1)
+        if tuple(words[start : start + size]) in runs
+        for at in range(start, start + size)
+    }
+    if not asked or 2 * len(copied) < len(words) or ("or" in asked and "or" not in words):
+        return False
+    return len(copied) >= LONG_COPY or _NO_ANSWER.issuperset(set(words) - asked)
+
+
+def fits_any_picture(words: Sequence[str]) -> bool:
+    """A long template may hold a stray word that is specific; a short answer needs only one."""
+    if len(words) >= LONG_TEMPLATE_WORDS:
+        return len(specific_words(words)) <= TEMPLATE_SHARE * len(words)
+    return len(words) >= TEMPLATE_WORDS and names_nothing(words)
+
+
+@lru_cache(1_024)
+def _question_runs(question: str) -> tuple[set[str], int, frozenset[tuple[str, ...]]]:
+    asked = words_of(question)
+    size = max(min(len(asked), COPIED_RUN), 1)
+    return set(asked), size, frozenset(zip(*(asked[at:] for at in range(size)), strict=False))

@@ -1,0 +1,95 @@
+"""Applying a calibration's thresholds, which stored results can undergo without any network."""
+
+import json
+from typing import NamedTuple, Self
+
+from pictomark.calibration.calibration import Calibration
+from pictomark.calibration.decisions import Decision, content_mark
+from pictomark.scoring.results import PICTURE_VERSION_LENGTH, Record, SuspectWord
+from pictomark.scoring.suspect_words import Finding, WordFlagger
+
+
+class RawScores(NamedTuple):
+    """What a verdict rests on, besides the relevance, sentences and advisories of its result."""
+
+    curves: str  # Of the calibration that these were worked out with.
+    score: float
+    guesswork: bool
+    estimate: float | None  # Of the examiners' mark.
+    least_suspicion: float  # Words under less were left out.
+    words: list[Finding]
+
+    def to_json(self) -> str:
+        return json.dumps(self, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, stored: str) -> Self:
+        *fields, words = json.loads(stored)
+        return cls._make([*fields, list(map(Finding._make, words))])
+
+
+class Grade(NamedTuple):
+    decision: Decision
+    mark: int | float
+    words: list[SuspectWord]
+
+
+class Decider:
+    def __init__(self, calibration: Calibration, word_threshold: float | None = None) -> None:
+        self.calibration = calibration
+        self.words = WordFlagger(calibration, word_threshold)
+
+    def decide(
+        self,
+        text: str,
+        picture: str,
+        raw: RawScores,
+        *,
+        relevance: float,
+        advised: bool,
+        sentences: int,
+    ) -> Grade:
+        """`picture` is the file's digest."""
+        calibration, score = self.calibration, raw.score
+        decision = calibration.thresholds(picture).decision(
+            relevance,
+            advised=advised or calibration.doubts(picture, score),
+            spared=calibration.spares(score, raw.guesswork),
+        )
+        words, flagged = self.words.flags(text, raw.words, decision is Decision.OFF_TOPIC)
+        mark = self.mark(decision, relevance, flagged / sentences, raw.estimate)
+        return Grade(decision, mark, words)
+
+    def mark(
+        self, decision: Decision, relevance: float, share_flagged: float, estimate: float | None
+    ) -> int | float:
+        default_mark = content_mark(decision, relevance, share_flagged)
+        if not (marker := self.calibration.marker):
+            return default_mark
+        return marker.mark(
+            marker.rescaled(default_mark) if estimate is None else estimate, decision
+        )
+
+    def regraded(self, text: str, picture: str, record: Record, stored: str) -> Record | None:
+        """What scoring would give now, or None if more than thresholds have changed."""
+        calibration, versions = self.calibration, record["versions"]
+        raw = RawScores.from_json(stored)
+        if (
+            raw.curves != calibration.curves
+            or raw.least_suspicion > self.words.least_suspicion
+            or versions["picture"] != picture[:PICTURE_VERSION_LENGTH]
+        ):
+            return None
+        changes: Record = {"versions": versions | {"calibration": calibration.version}}
+        if record["relevance"] is not None:
+            decision, mark, words = self.decide(
+                text,
+                picture,
+                raw,
+                relevance=record["relevance"],
+                advised=bool(record["advisories"]),
+                sentences=len(record["sentences"]),
+            )
+            listed = [dict(vars(word)) for word in words]
+            changes |= {"decision": decision.value, "mark": mark, "suspect_words": listed}
+        return record | changes

@@ -1,0 +1,61 @@
+"""A model folder: its picture encoder and networks, which give raw, uncalibrated findings."""
+
+import hashlib
+import math
+from collections.abc import Collection
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from pictomark.encoders.imagenet import ImagenetEncoder
+from pictomark.encoders.lexicon import Lexicon
+from pictomark.encoders.picture_encoder import PictureEncoder
+from pictomark.encoders.siglip import Siglip
+from pictomark.encoders.storage import has_part
+from pictomark.relevance.model import GatedLstm
+from pictomark.scoring.text_batch import TextBatch
+from pictomark.scoring.windows import Pair
+from pictomark.settings import ScoringSettings
+from pictomark.vtc.inspection import Inspector, Suspect
+from pictomark.vtc.model import VtcNetwork
+
+
+def open_encoder(
+    name: str, folder: Path, settings: ScoringSettings, device: torch.device
+) -> PictureEncoder:
+    if name == Siglip.name:
+        return Siglip.open(settings.encoder_dir, settings.cache_folder, device)
+    return ImagenetEncoder(folder, settings.cache_folder, device)
+
+
+class Model:
+    def __init__(self, settings: ScoringSettings, device: torch.device) -> None:
+        folder, self.device = settings.model, device
+        self.lexicon = Lexicon.load(folder)
+        self.encoder = open_encoder(self.lexicon.encoder, folder, settings, device)
+        self.relevance = GatedLstm.load(folder, self.lexicon).to(device)
+        digests = self.lexicon.digest + self.relevance.digest + self.encoder.identity
+        self.vtc = None
+        if has_part(folder, VtcNetwork.name):
+            self.vtc = VtcNetwork.load(folder, self.lexicon).to(device)
+            digests += self.vtc.digest
+        self.inspector = Inspector(self.vtc) if self.vtc else None
+        self.version = hashlib.sha256(digests.encode()).hexdigest()[:12]
+
+    def suspects(
+        self,
+        batch: TextBatch,
+        pairs: Collection[Pair],
+        pictures: Tensor,
+        least: float,
+        least_corrected: float = -math.inf,
+    ) -> dict[tuple[int, int], list[Suspect]]:
+        """The words under at least that much suspicion, by (distinct sentence, picture)."""
+        if self.inspector is None:
+            return {}
+        rows: list[dict[int, None]] = [{} for _ in batch.ids]
+        for passage, picture in pairs:
+            for number in passage:
+                rows[number][picture] = None
+        return self.inspector.suspects(batch.words, rows, pictures, least, least_corrected)

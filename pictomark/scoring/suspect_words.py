@@ -1,0 +1,80 @@
+"""From the detector's findings in each sentence to the words that a result lists."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from pictomark.calibration.calibration import Calibration
+from pictomark.encoders.text import Sentence, cased_like
+from pictomark.scoring.exemptions import exempt_places
+from pictomark.scoring.results import SuspectWord
+
+if TYPE_CHECKING:
+    from pictomark.vtc.inspection import Suspect
+
+MOST_WHEN_OFF_TOPIC = 2
+# In log odds. Further sentences go into details that are too small to show in a picture's vectors.
+DETAILS = 1.25
+# An exempt or rare word is held near these log odds, too low for a flag, and keeps its rank.
+EXEMPT, RARE, HELD_SLOPE = -3.0, -1.0, 0.05
+
+
+class Finding(NamedTuple):
+    """A word of a response, weighed in its setting but not yet calibrated."""
+
+    sentence: int
+    start: int
+    end: int
+    suspicion: float
+    suggestions: list[str]
+
+
+def findings(
+    text: str, sentences: Sequence[Sentence], found: "Sequence[list[Suspect]]"
+) -> Iterator[Finding]:
+    """Weighing never raises a suspicion, so the detector can leave out what is already too low."""
+    # Otherwise every sentence of an honest essay would be a fresh chance of a false flag.
+    spread = math.log(len(sentences)) + DETAILS * (1 - 1 / len(sentences))
+    for number, (sentence, suspects) in enumerate(zip(sentences, found, strict=True)):
+        if not suspects:
+            continue
+        spans = sentence.spans(text)
+        exempt = exempt_places(text, sentence.words, spans)
+        for place, suspicion, rare, suggestions in suspects:
+            if rare or place in exempt:
+                held = EXEMPT if place in exempt else RARE
+                suspicion = min(suspicion, held + HELD_SLOPE * suspicion)
+            yield Finding(number, *spans[place], suspicion - spread, suggestions)
+
+
+class WordFlagger:
+    def __init__(self, calibration: Calibration, threshold: float | None) -> None:
+        """`threshold` lists exactly the words at or above it, in place of the usual flags."""
+        self._calibration, self._threshold = calibration, threshold
+        usual = calibration.word_threshold
+        self.least_suspicion = calibration.suspicion_at(
+            usual if threshold is None else min(usual, threshold)
+        )
+
+    def flags(
+        self, text: str, found: list[Finding], off_topic: bool
+    ) -> tuple[list[SuspectWord], int]:
+        """The words to list, and the number of sentences with a flag, which the mark counts."""
+        if not found:
+            return [], 0
+        calibration = self._calibration
+        words = [(calibration.word_probability(each.suspicion), each) for each in found]
+        listed = [word for word in words if word[0] >= calibration.word_threshold]
+        flagged = len({each.sentence for _, each in listed})
+        if self._threshold is not None:
+            listed = [word for word in words if word[0] >= self._threshold]
+        elif off_topic:
+            # The response is wrong as a whole, and a few words are enough to say why.
+            listed = sorted(sorted(listed)[-MOST_WHEN_OFF_TOPIC:], key=lambda word: word[1].start)
+        return [_suspect_word(text, *word) for word in listed], flagged
+
+
+def _suspect_word(text: str, probability: float, finding: Finding) -> SuspectWord:
+    word = text[finding.start : finding.end]
+    suggestions = [cased_like(word, suggestion) for suggestion in finding.suggestions]
+    return SuspectWord(finding.start, finding.end, word, probability, suggestions)

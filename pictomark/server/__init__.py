@@ -1,0 +1,1 @@
+"""All that `pictomark serve` answers and sends: the API, the console, LTI, Open edX, webhooks."""

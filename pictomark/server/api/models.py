@@ -1,0 +1,118 @@
+"""The API's bodies, as OpenAPI describes them."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pictomark.calibration.decisions import Decision
+from pictomark.entries import MAX_NAME_LENGTH, Entry
+from pictomark.scoring.results import (
+    MAX_MIN_WORDS,
+    MAX_TEXT_LENGTH,
+    Advisory,
+    Response,
+    SentenceScore,
+    SuspectWord,
+    Versions,
+)
+
+MAX_RESPONSES = 10_000
+
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
+Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
+MinWords = Annotated[int, Field(ge=0, le=MAX_MIN_WORDS)]
+# Many platforms' ids are numbers.
+Id = Annotated[Name, Field(coerce_numbers_to_str=True)]
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    prompt_id: Id
+    text: Text | None = Field(description="Exactly as typed. Null is a blank answer.")
+    candidate_id: Id | None = Field(None, description="Your id for the learner, for erasure.")
+    question: Text | None = Field(None, description="By default, the prompt's.")
+    min_words: MinWords | None = Field(None, description="By default, the prompt's.")
+
+    def entry(self, response_id: str) -> Entry:
+        texts = self.text or "", self.question or ""
+        response = Response(response_id, self.prompt_id, texts[0], texts[1], self.min_words)
+        return Entry(response, self.candidate_id or "")
+
+
+class NamedAnswer(Answer):
+    response_id: Id = Field(description="Yours, and unique in the exam.")
+
+
+class Submission(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    responses: list[NamedAnswer] = Field(max_length=MAX_RESPONSES, fail_fast=True)
+
+
+class Override(BaseModel):
+    examiner: str
+    reason: str
+    at: str
+    calibration: str = Field(description="The one whose scale the mark is on.")
+    model_decision: Decision
+    model_mark: float | None
+
+
+class Result(BaseModel):
+    response_id: str
+    prompt_id: str
+    decision: Decision
+    relevance: float | None
+    mark: float | None
+    sentences: list[SentenceScore]
+    suspect_words: list[SuspectWord]
+    advisories: list[Advisory]
+    read_twice: bool
+    versions: Versions
+    revision: int = Field(1, description="Present from the second.")
+    override: Override | None = Field(None, description="Present if an examiner has decided.")
+
+
+class ResponseState(BaseModel):
+    response_id: str
+    status: Literal["waiting", "scored", "failed"]
+    result: Result | None = Field(description="Null unless it is scored.")
+
+
+class Receipt(BaseModel):
+    new: int
+    revised: int
+    repeated: int
+    responses: list[ResponseState] | None = Field(description="In the order sent, if you waited.")
+
+
+class Page(BaseModel):
+    responses: list[ResponseState]
+    next_cursor: str = Field(description="It stays valid, and later finds what is submitted later.")
+    has_more: bool
+
+
+class Prompt(BaseModel):
+    prompt_id: str
+    picture: str = Field(description="The file's SHA-256.")
+    question: str
+    min_words: int | None
+
+
+class Exam(BaseModel):
+    name: str
+    model: str
+    calibration: str
+    worst_mark: float
+    best_mark: float
+    waiting: int
+    prompts: list[Prompt]
+
+
+class ExamNames(BaseModel):
+    exams: list[str]
+
+
+class Health(BaseModel):
+    status: Literal["ok"]

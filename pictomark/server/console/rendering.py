@@ -1,0 +1,53 @@
+"""Filling in a template. Everything is escaped, unless it is the highlighter's own markup."""
+
+from datetime import datetime
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup
+
+from pictomark.formats.results.highlights import highlighted
+from pictomark.formats.results.wording import describe_suspect
+from pictomark.scoring.results import Record
+from pictomark.server.console import ROOT
+from pictomark.server.console.assets import asset_address
+from pictomark.server.console.wording import DECISIONS, counted, percent
+
+SHADES = {"astray": 0.1, "doubtful": 0.8, "fitting": float("inf")}
+
+
+def render(template: str, values: dict[str, Any]) -> str:
+    return _environment.get_template(f"{template}.html").render(values)
+
+
+@pass_context
+def _when(context: Context, time: float | str) -> str:
+    zone = context["request"].settings.time_zone
+    moment = datetime.fromisoformat(time) if isinstance(time, str) else datetime.fromtimestamp(time)
+    there = moment.astimezone(zone)
+    return f"{there.day} {there:%b %Y, %H:%M %Z}"
+
+
+def _shaded(text: str, record: Record) -> Markup:
+    return highlighted(text, record, SHADES)
+
+
+_environment = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_environment.globals |= {"root": ROOT, "asset": asset_address, "decisions": DECISIONS}
+_environment.filters |= {
+    "counted": counted,
+    "number": "{:,}".format,
+    "mark": "{:g}".format,
+    "percent": percent,
+    "shaded": _shaded,
+    "suspect": describe_suspect,
+    "when": _when,
+}

@@ -1,0 +1,50 @@
+"""Sending a result to Open edX, which can't hold a grade back or take a second one."""
+
+import json
+
+from pictomark.calibration.decisions import Decision
+from pictomark.entries import Outcome
+from pictomark.exams.delivery.attempts import Attempt, Delivery
+from pictomark.exams.delivery.destinations import Destination
+from pictomark.exams.delivery.outbox import DeliveryStage, Route
+from pictomark.exams.overrides import mark_for
+from pictomark.server.edx.feedback import feedback
+from pictomark.server.edx.queues import Queue
+
+# A delivery's note has the header that was answered, the share of the marks that Open edX has,
+# and the share that counts now.
+HEADER, RECORDED, CURRENT = "header", "recorded", "current"
+
+
+def route_back(destination: Destination, header: str) -> Route:
+    return Route(destination.id, {HEADER: header})
+
+
+def send(destination: Destination, delivery: Delivery) -> Attempt:
+    header, share = delivery.route[HEADER], round(_with_benefit(delivery).share_of_marks or 0.0, 6)
+    note = {**delivery.note, CURRENT: share}
+    # Under a new key, an item that was answered has come back because the LMS didn't record it.
+    if note.get(HEADER) != header:
+        Queue.of(destination).grade(header, share, feedback(delivery.outcome, share))
+        note |= {HEADER: header, RECORDED: share}
+    if note[RECORDED] == share:
+        return Attempt(DeliveryStage.DELIVERED, note=note)
+    change = (
+        f"Change the grade in Open edX by hand, from {note[RECORDED]:.0%} to {share:.0%}. "
+        f"See `pictomark destinations edx-changes {destination.id}`."
+    )
+    return Attempt(DeliveryStage.HELD, change, note)
+
+
+def _with_benefit(delivery: Delivery) -> Delivery:
+    """A response that the model doubts is marked as if an examiner had found it on topic.
+
+    An advisory is a finding rather than a doubt, so that response keeps its own mark, which is
+    never the one for being off topic. Otherwise a memorised template would earn full marks.
+    """
+    entry, record = delivery.outcome
+    if record["decision"] != Decision.REVIEW or record["advisories"] or record.get("override"):
+        return delivery
+    text, stored = entry.response.text, json.dumps(record)
+    mark = mark_for(Decision.ON_TOPIC, delivery.calibration, text, stored, delivery.grounds)
+    return delivery._replace(outcome=Outcome(entry, record | {"mark": mark}))

@@ -1,0 +1,53 @@
+"""The tokens that let us write to a platform's gradebook, each kept until it nearly expires."""
+
+import json
+import re
+import secrets
+import time
+from urllib.parse import urlencode
+
+from pictomark.errors import ServiceError
+from pictomark.server.lti.messages import SCORE_SCOPE
+from pictomark.server.lti.platforms import Platform
+from pictomark.server.outgoing import request
+
+USUAL_SECONDS, MARGIN_SECONDS = 3_600, 60
+_KEPT: dict[str, tuple[str, float]] = {}  # By the id of our key, which is one platform's alone.
+
+
+def access_token(platform: Platform) -> str:
+    token, until = _KEPT.get(platform.keys.public["kid"], ("", 0))
+    if not token or time.monotonic() >= until:
+        token, seconds = _ask_for_token(platform)
+        _KEPT[platform.keys.public["kid"]] = token, time.monotonic() + seconds - MARGIN_SECONDS
+    return token
+
+
+def forget_token(platform: Platform) -> None:
+    _KEPT.pop(platform.keys.public["kid"], None)
+
+
+def _ask_for_token(platform: Platform) -> tuple[str, float]:
+    registration = platform.registration
+    claims = {"iss": registration.client_id, "sub": registration.client_id}
+    claims |= {"aud": registration.token_audience, "jti": secrets.token_hex(16)}
+    form = {
+        "grant_type": "client_credentials",
+        "client_assertion_type": "urn:ietf:params:oauth:client-assertion-type:jwt-bearer",
+        "client_assertion": platform.keys.sign(claims),
+        "scope": SCORE_SCOPE,
+    }
+    headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept": "application/json"}
+    reply = request("POST", registration.token_url, headers, urlencode(form).encode())
+    if not reply.ok:
+        raise ServiceError(
+            f"The platform gave no access token (HTTP {reply.status}). Check that it can fetch "
+            "/lti/keys, and that it lets the tool write grades."
+        )
+    try:
+        granted = json.loads(reply.body)
+        if re.fullmatch(r"[!-~]+", token := granted["access_token"]):
+            return token, float(granted.get("expires_in") or USUAL_SECONDS)
+    except (ValueError, TypeError, KeyError):
+        pass
+    raise ServiceError("The platform's answer holds no access token. Check its --token-url.")

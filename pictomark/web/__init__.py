@@ -1,1 +1,0 @@
-"""The HTTP server of `pictomark serve`."""

@@ -1,1 +1,0 @@
-"""The long-running side: Celery workers, their supervisor, and the scheduler."""
