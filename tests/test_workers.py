@@ -25,8 +25,8 @@ from tests.support import nearly, pictomark, records
 FATAL_RESPONSES = """
 import os, sys, time
 if "--multiprocessing-fork" in sys.argv:
-    from scoring import examining
-    real = examining.screen
+    from pictomark.scoring import features
+    real = features.screen
     def screen(text, *rest):
         if text == "crash" and os.path.exists(armed := os.environ["ARMED"]):
             os.kill(os.getpid(), 9)
@@ -34,7 +34,7 @@ if "--multiprocessing-fork" in sys.argv:
             open(mark, "w").close()
             time.sleep(600)
         return real(text, *rest)
-    examining.screen = screen
+    features.screen = screen
 """
 
 
