@@ -8,6 +8,7 @@ from typer import Argument, Option
 from pictomark.calibration.sampling import USUAL_DOUBTFUL, USUAL_RANDOM
 from pictomark.cli import file_options, options
 from pictomark.cli.output import printable
+from pictomark.cli.settings_options import ENCODER, with_settings
 from pictomark.cli.train import Seed
 from pictomark.progress import stderr
 from pictomark.settings import ScoringSettings
@@ -15,7 +16,9 @@ from pictomark.settings import ScoringSettings
 _COLUMNS, _LIMITS = "More columns", "Limits, as shares"
 
 
+@with_settings(ENCODER)
 def sample(
+    settings: ScoringSettings,
     responses_file: options.ResponsesFile,
     out: Annotated[Path, Option(metavar="FILE", help="The .csv file for examiners to fill in.")],
     pictures: file_options.PictureFolder = None,
@@ -35,11 +38,9 @@ def sample(
     sheet: file_options.Sheet = None,
     calibration: options.CalibrationFile = None,
     model: options.ModelFolder = None,
-    encoder_dir: options.EncoderDir = None,
-    home: options.Home = None,
 ) -> None:
     """Choose the responses that are most worth labelling for calibrate."""
-    settings = ScoringSettings.resolve(**locals(), second_reader=False)
+    settings = settings.model_copy(update={"second_reader": False})
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
 
@@ -55,7 +56,9 @@ def sample(
     )
 
 
+@with_settings(ENCODER)
 def calibrate(
+    settings: ScoringSettings,
     labelled: Annotated[
         Path, Argument(metavar="LABELLED", help="A response file with the examiners' labels.")
     ],
@@ -105,17 +108,17 @@ def calibrate(
         Option(metavar="P", help="Truthful answers with a word flagged.", rich_help_panel=_LIMITS),
     ] = 0.05,
     model: options.ModelFolder = None,
-    encoder_dir: options.EncoderDir = None,
-    home: options.Home = None,
 ) -> None:
     """Fit an exam's thresholds and marks to its examiners' labels, and report the risk."""
     given: dict[str, Any] = locals() | {"where": options.conditions(where)}
     from pictomark.formats.file_options import FileOptions
 
-    how = FileOptions.parse(pictures, picture, given.pop("column"), sheet)
+    how = FileOptions.parse(pictures, picture, column, sheet)
     from pictomark.calibrating import from_file
 
+    del given["settings"], given["column"]
     given |= {"picture": how.picture, "columns": how.columns}
+    given |= {"encoder_dir": settings.encoder_dir, "home": settings.home}
     done = from_file.calibrate(**given)
     file_options.show_notes(done.reading)
     for line in done.summary:

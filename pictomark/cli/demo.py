@@ -11,8 +11,8 @@ from typing import Annotated
 
 from typer import Option
 
-from pictomark.cli import options
 from pictomark.cli.output import show_results
+from pictomark.cli.settings_options import with_settings
 from pictomark.cli.storage import open_database
 from pictomark.demo import PICTURES, RESPONSES
 from pictomark.errors import ServiceError
@@ -22,11 +22,12 @@ from pictomark.settings import QueueSettings
 EXAM = "demo"
 
 
+@with_settings(("encoder_dir",))
 def demo(
+    settings: QueueSettings,
     console: Annotated[
         bool, Option("--console", help="Then open it in the examiners' console, until Ctrl-C.")
     ] = False,
-    encoder_dir: options.EncoderDir = None,
 ) -> None:
     """Score a small example exam through a real queue and worker.
 
@@ -38,7 +39,7 @@ def demo(
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
 
-    encoder = QueueSettings.resolve(encoder_dir=encoder_dir).encoder_dir
+    encoder = settings.encoder_dir
     SiglipFiles(encoder).checked_weights()
     with TemporaryDirectory(prefix="pictomark-demo-") as home:
         # Neither process may see the variables that point at the user's own database and broker.
@@ -48,7 +49,7 @@ def demo(
         clean = {key: value for key, value in os.environ.items() if "PICTOMARK_" not in key.upper()}
         clean["PICTOMARK_LOG_FORMAT"] = "text"
         entries, pictures = read_exam_file(RESPONSES, FileOptions(PICTURES))[:2]
-        # -P keeps a folder such as ./workers from shadowing our package of that name.
+        # -P keeps the user's own files in this folder from shadowing a library.
         command = [sys.executable, "-P", "-m", "pictomark", "worker", "--home", home]
         command += ["--encoder-dir", str(encoder)] if encoder else []
         with (

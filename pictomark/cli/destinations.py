@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from pictomark.cli import options
+from pictomark.cli.settings_options import EXAMS, with_settings
 from pictomark.cli.storage import open_database
 from pictomark.cli.tables import print_table
 from pictomark.errors import ConflictError
@@ -20,16 +20,14 @@ AllowHttp = Annotated[
 
 
 @app.command()
+@with_settings(EXAMS)
 def add_webhook(
+    settings: QueueSettings,
     url: Annotated[str, Argument(metavar="URL", help="It gets a POST for each result.")],
     exam: Annotated[str | None, Option(metavar="NAME", help="Only this exam's.")] = None,
     allow_http: AllowHttp = False,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """Send every later result, re-score and override there. Prints the secret that signs them."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams.exam import Exam
     from pictomark.server import webhooks
 
@@ -41,13 +39,9 @@ def add_webhook(
 
 
 @app.command("list")
-def list_(
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def list_(settings: QueueSettings) -> None:
     """List the destinations, and the deliveries that have gone wrong."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams.delivery.destinations import destinations_of
     from pictomark.exams.delivery.outbox import DeliveryStage, unsent_to
     from pictomark.exams.delivery.problems import problems_of
@@ -78,14 +72,9 @@ def list_(
 
 
 @app.command()
-def retry(
-    number: Number,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def retry(settings: QueueSettings, number: Number) -> None:
     """Send again, now, whatever has gone wrong."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams.delivery.destinations import destination_numbered
     from pictomark.exams.delivery.outbox import retry_deliveries
 
@@ -95,14 +84,9 @@ def retry(
 
 
 @app.command()
-def dismiss(
-    number: Number,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def dismiss(settings: QueueSettings, number: Number) -> None:
     """Clear the problems that have been dealt with. Any that happens again is listed again."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams.delivery.destinations import destination_numbered
     from pictomark.exams.delivery.problems import dismiss_problems
 
@@ -112,17 +96,15 @@ def dismiss(
 
 
 @app.command()
+@with_settings(EXAMS)
 def remove(
+    settings: QueueSettings,
     number: Number,
     drop_unsent: Annotated[
         bool, Option("--drop-unsent", help="Even if some results haven't reached it.")
     ] = False,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """Send nothing more there. The results themselves are kept."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams.delivery.destinations import destination_numbered, remove_destination
     from pictomark.exams.delivery.outbox import unsent_to
 

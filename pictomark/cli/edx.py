@@ -10,6 +10,7 @@ from typer import Argument, Option, Typer, prompt
 
 from pictomark.cli import options
 from pictomark.cli.destinations import AllowHttp, Number
+from pictomark.cli.settings_options import EXAMS, with_settings
 from pictomark.cli.storage import open_database
 from pictomark.cli.tables import print_table
 from pictomark.errors import InputError
@@ -22,7 +23,9 @@ app = Typer()
 
 
 @app.command()
+@with_settings(EXAMS)
 def add_edx(
+    settings: QueueSettings,
     url: Annotated[str, Argument(metavar="URL", help="The LMS, or the old XQueue service.")],
     queue: Annotated[str, Option(metavar="NAME", help="The problems' queuename.")],
     username: Annotated[str, Option(metavar="NAME", help="The grader's account there.")],
@@ -36,15 +39,11 @@ def add_edx(
         Option(min=1, max=10_000, metavar="N", help="What each problem is worth, for XQueue."),
     ] = None,
     allow_http: AllowHttp = False,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """Grade an Open edX queue. Run it again to change the login or to add pictures.
 
     It asks for the password, unless that is in PICTOMARK_EDX_PASSWORD.
     """
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams.artifacts import ArtifactStore
     from pictomark.exams.exam import Exam
     from pictomark.exams.submission import store_submission
@@ -78,19 +77,17 @@ def _password() -> str:
 
 
 @app.command()
+@with_settings(EXAMS)
 def edx_changes(
+    settings: QueueSettings,
     number: Number,
     done: Annotated[
         list[str] | None,
         Option(metavar="RESPONSE", help="Its grade has been changed there. Repeat for more."),
     ] = None,
     as_json: options.AsJson = False,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """List the grades to change by hand, since Open edX takes no second result."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.entries import require_name
     from pictomark.exams.delivery.destinations import destination_numbered
     from pictomark.server.edx.changes import changes_due, record_changes_made

@@ -10,6 +10,7 @@ from rich.table import Column, Table
 from typer import Argument, Option
 
 from pictomark.cli import options
+from pictomark.cli.settings_options import READERS, with_settings
 from pictomark.progress import stderr
 from pictomark.settings import ScoringSettings
 
@@ -27,7 +28,9 @@ TITLES = {
 }
 
 
+@with_settings(READERS)
 def evaluate(
+    settings: ScoringSettings,
     answers: options.CaptionsFile,
     pictures: options.Pictures,
     where: options.Where = None,
@@ -41,17 +44,14 @@ def evaluate(
     ] = None,
     as_json: options.AsJson = False,
     calibration: options.CalibrationFile = None,
-    second_reader: options.SecondReader = None,
     model: options.ModelFolder = None,
-    encoder_dir: options.EncoderDir = None,
-    home: options.Home = None,
 ) -> None:
     """Measure how well a model tells on-topic answers from off-topic ones.
 
     Off-topic pairs are made by setting each on-topic answer against the set's other pictures.
     Answers that are labelled off topic are measured apart.
     """
-    settings, wanted = ScoringSettings.resolve(**locals()), options.conditions(where)
+    wanted = options.conditions(where)
     from pictomark.evaluate import relevance_measures
 
     labelled = relevance_measures.LabelledSet(

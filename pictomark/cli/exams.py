@@ -7,6 +7,7 @@ from typer import Exit, Option
 
 from pictomark.cli import file_options, options
 from pictomark.cli.output import show_results
+from pictomark.cli.settings_options import BROKER, EXAMS, with_settings
 from pictomark.cli.storage import INCOMPLETE, open_database, open_exam
 from pictomark.errors import ConflictError
 from pictomark.progress import stderr
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 START_A_WORKER = "If no worker is running, start one with `pictomark serve` or `pictomark worker`."
 
 
+@with_settings(EXAMS, BROKER)
 def submit(
+    settings: QueueSettings,
     responses_file: options.ResponsesFile,
     exam: options.ExamName,
     pictures: file_options.PictureFolder = None,
@@ -31,17 +34,12 @@ def submit(
     sheet: file_options.Sheet = None,
     calibration: options.CalibrationFile = None,
     model: options.ModelFolder = None,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-    broker_url: options.BrokerUrl = None,
 ) -> None:
     """Store a file of responses for the workers to score.
 
     All of the file is stored, or none of it. Submitting it again is safe.
     --model and --calibration are for a new exam; `pictomark activate` changes them later.
     """
-    settings = QueueSettings.resolve(**locals())
     from pictomark.cli.waiting import submit_entries, wait_until_scored
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
@@ -72,19 +70,13 @@ def _require_in_force(database: "Database", settings: QueueSettings, name: str) 
             )
 
 
-def results(
-    exam: options.ExamName,
-    out: options.Out = None,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def results(settings: QueueSettings, exam: options.ExamName, out: options.Out = None) -> None:
     """Show an exam's results so far.
 
     Results are a table on a terminal and JSON Lines in a pipe, in the order of submission.
     While responses still wait to be scored, the exit status is 3.
     """
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams.outcomes import outcomes
     from pictomark.exams.prompts import PromptPictures
 

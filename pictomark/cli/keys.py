@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from pictomark.cli import options
+from pictomark.cli.settings_options import EXAMS, with_settings
 from pictomark.cli.storage import open_database
 from pictomark.cli.tables import print_table
 from pictomark.progress import stderr
@@ -14,15 +14,13 @@ app = Typer(no_args_is_help=True, help="Make, list and revoke the HTTP API's key
 
 
 @app.command()
+@with_settings(EXAMS)
 def create(
+    settings: QueueSettings,
     name: Annotated[str, Argument(metavar="NAME", help="What it is for.")],
     metrics: Annotated[bool, Option("--metrics", help="A key that opens only /metrics.")] = False,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """Print a new key to one organisation's exams."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.accounts.keys import create_key
 
     with open_database(settings) as database:
@@ -31,13 +29,9 @@ def create(
 
 
 @app.command("list")
-def list_(
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def list_(settings: QueueSettings) -> None:
     """List an organisation's keys."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.accounts.keys import keys_of
     from pictomark.exams.outcomes import iso_time
 
@@ -51,14 +45,12 @@ def list_(
 
 
 @app.command()
+@with_settings(EXAMS)
 def revoke(
+    settings: QueueSettings,
     number: Annotated[int, Argument(metavar="KEY", min=1, max=2**31, help="Its number.")],
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """Stop a key from working, at once."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.accounts.keys import revoke_key
 
     with open_database(settings) as database:

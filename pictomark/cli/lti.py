@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from pictomark.cli import options
 from pictomark.cli.destinations import AllowHttp
+from pictomark.cli.settings_options import EXAMS, with_settings
 from pictomark.cli.storage import open_database
 from pictomark.progress import stderr
 from pictomark.settings import QueueSettings
@@ -17,7 +17,9 @@ def _for_others(help_: str) -> object:
     return Option(metavar="URL", help=help_, rich_help_panel=_OTHERS)
 
 
+@with_settings(EXAMS)
 def add_lti(
+    settings: QueueSettings,
     site: Annotated[str, Argument(metavar="URL", help="The address at which learners use it.")],
     client_id: Annotated[str, Option(metavar="ID", help="As the platform shows it.")],
     deployment: Annotated[list[str], Option(metavar="ID", help="Repeat it for each deployment.")],
@@ -37,15 +39,11 @@ def add_lti(
         bool, Option("--new-keys", help="Replace our keys for it. Open pages expire.")
     ] = False,
     allow_http: AllowHttp = False,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """Let Moodle, Canvas or another LTI 1.3 platform set our prompts, and send it the marks.
 
     Run it again with the same client id to replace a platform's settings.
     """
-    settings = QueueSettings.resolve(**locals())
     from pictomark.server.lti import require_extra
 
     require_extra()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 from pictomark.cli import options
+from pictomark.cli.settings_options import DATABASE, EXAMS, with_settings
 from pictomark.cli.storage import open_database, open_exam
 from pictomark.cli.tables import print_table
 from pictomark.progress import stderr
@@ -20,13 +21,9 @@ if TYPE_CHECKING:
 BackupFile = Annotated[Path, Argument(metavar="FILE", help="The backup.")]
 
 
-def status(
-    as_json: options.AsJson = False,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(DATABASE)
+def status(settings: QueueSettings, as_json: options.AsJson = False) -> None:
     """Show the backlog, the oldest wait, the workers and the failures."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.workers.status import read_status
 
     with open_database(settings) as database:
@@ -69,22 +66,16 @@ def _duration(seconds: float) -> str:
     return str(timedelta(seconds=round(seconds)))
 
 
-def retry(
-    exam: options.ExamName,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def retry(settings: QueueSettings, exam: options.ExamName) -> None:
     """Try again the responses that were set aside. Any with a result wait for the next run."""
-    with open_exam(QueueSettings.resolve(**locals()), exam) as stored:
+    with open_exam(settings, exam) as stored:
         stderr.print(f"{stored.retry():,} response(s) will be tried again.")
 
 
-def backup(
-    file: BackupFile, home: options.Home = None, database_url: options.DatabaseUrl = None
-) -> None:
+@with_settings(DATABASE)
+def backup(settings: QueueSettings, file: BackupFile) -> None:
     """Copy the embedded database into one file. Workers can go on meanwhile."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.db.backup import back_up
 
     with open_database(settings) as database:
@@ -92,11 +83,9 @@ def backup(
     stderr.print(f"Wrote {file}. It holds learners' texts, so keep it private.")
 
 
-def restore(
-    file: BackupFile, home: options.Home = None, database_url: options.DatabaseUrl = None
-) -> None:
+@with_settings(DATABASE)
+def restore(settings: QueueSettings, file: BackupFile) -> None:
     """Put a backup into a data folder that has no exams yet."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.db import backup
 
     with open_database(settings) as database:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from pictomark.errors import InputError
 
-_MODEL, _STORAGE = "Model", "Storage and queue"
+MODEL_PANEL = "Model"
 
 ResponsesFile = Annotated[
     Path,
@@ -40,68 +40,25 @@ Out = Annotated[
 ]
 ModelFolder = Annotated[
     Path | None,
-    Option(metavar="DIR", help="A trained model, in place of ours.", rich_help_panel=_MODEL),
+    Option(metavar="DIR", help="A trained model, in place of ours.", rich_help_panel=MODEL_PANEL),
 ]
 CalibrationFile = Annotated[
     Path | None,
-    Option(metavar="FILE", help="Thresholds, in place of the model's own.", rich_help_panel=_MODEL),
+    Option(
+        metavar="FILE", help="Thresholds, in place of the model's own.", rich_help_panel=MODEL_PANEL
+    ),
 ]
 WordThreshold = Annotated[
     float | None,
     Option(
         metavar="P",
         help="List the words that are at least this likely to be wrong; 0 lists every word.",
-        rich_help_panel=_MODEL,
-    ),
-]
-SecondReader = Annotated[
-    bool | None,
-    Option(
-        "--second-reader/--no-second-reader",
-        help="Have SigLIP 2 itself read the doubtful responses again. On by default.",
-        show_default=False,
-        rich_help_panel=_MODEL,
+        rich_help_panel=MODEL_PANEL,
     ),
 ]
 Where = Annotated[
     list[str] | None,
     Option(metavar="COLUMN=VALUE", help="Keep only these rows. May be repeated."),
-]
-EncoderDir = Annotated[
-    Path | None,
-    Option(
-        metavar="DIR",
-        help="A folder with SigLIP 2's files, for a machine without a network.",
-        rich_help_panel=_MODEL,
-    ),
-]
-Organisation = Annotated[
-    str | None,
-    Option(
-        metavar="NAME",
-        help="Whose exams, if several share the database (PICTOMARK_ORGANISATION).",
-        rich_help_panel=_STORAGE,
-    ),
-]
-Home = Annotated[
-    Path | None,
-    Option(metavar="DIR", help="The data folder (PICTOMARK_HOME).", rich_help_panel=_STORAGE),
-]
-DatabaseUrl = Annotated[
-    str | None,
-    Option(
-        metavar="URL",
-        help="A postgresql:// URL (PICTOMARK_DATABASE_URL). By default, SQLite in the data folder.",
-        rich_help_panel=_STORAGE,
-    ),
-]
-BrokerUrl = Annotated[
-    str | None,
-    Option(
-        metavar="URL",
-        help="A redis:// URL (PICTOMARK_BROKER_URL). By default, files in the data folder.",
-        rich_help_panel=_STORAGE,
-    ),
 ]
 
 

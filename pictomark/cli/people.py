@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from pictomark.cli import options
+from pictomark.cli.settings_options import EXAMS, with_settings
 from pictomark.cli.storage import open_database
 from pictomark.cli.tables import print_table
 from pictomark.progress import stderr
@@ -20,18 +20,16 @@ Port = Annotated[
 
 
 @app.command()
+@with_settings(EXAMS)
 def invite(
+    settings: QueueSettings,
     name: Name,
     administrator: Annotated[
         bool, Option("--administrator", help="One who also sets up, approves and invites.")
     ] = False,
     port: Port = 8_000,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """Add an examiner, and print the one-time link with which they choose a password."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.accounts import links
     from pictomark.accounts.people import Role
 
@@ -41,15 +39,9 @@ def invite(
 
 
 @app.command()
-def reset(
-    name: Name,
-    port: Port = 8_000,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def reset(settings: QueueSettings, name: Name, port: Port = 8_000) -> None:
     """Cancel someone's password, and print a one-time link with which they choose another."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.accounts import links
     from pictomark.accounts.people import person_named
 
@@ -59,13 +51,9 @@ def reset(
 
 
 @app.command("list")
-def list_(
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def list_(settings: QueueSettings) -> None:
     """List an organisation's people."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.accounts.people import people_of
 
     with open_database(settings) as database:
@@ -77,14 +65,9 @@ def list_(
 
 
 @app.command()
-def remove(
-    name: Name,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def remove(settings: QueueSettings, name: Name) -> None:
     """Sign someone out for good. Their verdicts stay, under their name."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.accounts.people import person_named, remove_person
 
     with open_database(settings) as database:

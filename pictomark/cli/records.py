@@ -9,6 +9,7 @@ from typer import Option, confirm
 from pictomark.calibration.decisions import Decision
 from pictomark.cli import options
 from pictomark.cli.output import printable
+from pictomark.cli.settings_options import EXAMS, with_settings
 from pictomark.cli.storage import open_database, open_exam
 from pictomark.errors import InputError, NotFoundError, name_a_few
 from pictomark.progress import stderr
@@ -18,7 +19,9 @@ from pictomark.settings import QueueSettings
 ResponseId = Annotated[str, Option(metavar="ID", help="The response_id.")]
 
 
+@with_settings(EXAMS)
 def override(
+    settings: QueueSettings,
     exam: options.ExamName,
     response: ResponseId,
     by: Annotated[str, Option(metavar="NAME", help="The examiner.")],
@@ -30,12 +33,8 @@ def override(
     withdraw: Annotated[
         bool, Option("--withdraw", help="Let the model's result count again.")
     ] = False,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """Put an examiner's decision and mark in place of the model's. No re-scoring undoes it."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams import overrides
     from pictomark.exams.artifacts import ArtifactStore
 
@@ -47,18 +46,12 @@ def override(
     stderr.print("The model's result counts again." if withdraw else f"It is now {decision}.")
 
 
-def history(
-    exam: options.ExamName,
-    response: ResponseId,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def history(settings: QueueSettings, exam: options.ExamName, response: ResponseId) -> None:
     """Show every text, result and override that a response has had.
 
     They are sentences on a terminal, and JSON Lines with every detail in a pipe.
     """
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams.history import history as events_of
 
     with open_exam(settings, exam) as stored:
@@ -86,7 +79,9 @@ def _in_words(event: Record) -> str:
     return f"{event['at']}  {what}{'  [current]' if event.get('current') else ''}"
 
 
+@with_settings(EXAMS)
 def erase(
+    settings: QueueSettings,
     exam: Annotated[
         str | None, Option(metavar="NAME", help="On its own, the whole of this exam.")
     ] = None,
@@ -95,12 +90,8 @@ def erase(
     ] = None,
     response: Annotated[str | None, Option(metavar="ID", help="One response of --exam.")] = None,
     yes: Annotated[bool, Option("--yes", help="Don't ask first.")] = False,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """Erase a candidate, a response or a whole exam, with all its history, for good."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams import erasure
     from pictomark.exams.exam import Exam
 

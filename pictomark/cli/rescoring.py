@@ -8,6 +8,7 @@ from typer import Exit, Option
 
 from pictomark.cli import options
 from pictomark.cli.run_output import show_dry_run, show_run
+from pictomark.cli.settings_options import BROKER, EXAMS, READERS, with_settings
 from pictomark.cli.storage import INCOMPLETE, open_exam
 from pictomark.errors import InputError, name_a_few
 from pictomark.exams.rescoring.states import RunState
@@ -24,7 +25,9 @@ Shipped = Annotated[
 ]
 
 
+@with_settings(EXAMS)
 def activate(
+    settings: QueueSettings,
     exam: options.ExamName,
     calibration: options.CalibrationFile = None,
     model: options.ModelFolder = None,
@@ -33,15 +36,11 @@ def activate(
         Path | None, Option(metavar="DIR", help="Replace the pictures of the prompts named here.")
     ] = None,
     by: options.Author = None,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """Give an exam another calibration, model or picture.
 
     New responses get it at once, and stored results in the next run.
     """
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams import activation
     from pictomark.exams.artifacts import ArtifactStore
     from pictomark.exams.prompts import prompts_of
@@ -78,7 +77,9 @@ def activate(
         stderr.print(f"{stale:,} results are stale until the nightly run, or `pictomark rescore`.")
 
 
+@with_settings(READERS, EXAMS, BROKER)
 def rescore(
+    settings: QueueSettings,
     exam: options.ExamName,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Report what would change, and change nothing.")
@@ -91,19 +92,12 @@ def rescore(
     model: options.ModelFolder = None,
     shipped: Shipped = False,
     as_json: options.AsJson = False,
-    second_reader: options.SecondReader = None,
-    encoder_dir: options.EncoderDir = None,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-    broker_url: options.BrokerUrl = None,
 ) -> None:
     """Score an exam's stale results again, or resume its unfinished run.
 
     The workers do it, or this command where there are none. If the run must wait for approval, the
     exit status is 3. With --dry-run, you can try a calibration or model before you activate it.
     """
-    settings = QueueSettings.resolve(**locals())
     from pictomark.cli.waiting import see_through
     from pictomark.exams.artifacts import ArtifactStore
     from pictomark.exams.rescoring.runs import start_run

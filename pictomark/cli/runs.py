@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 from pictomark.cli import options
 from pictomark.cli.output import show_results
 from pictomark.cli.run_output import list_runs, show_run
+from pictomark.cli.settings_options import EXAMS, with_settings
 from pictomark.cli.storage import open_database
 from pictomark.progress import stderr
 from pictomark.settings import QueueSettings
@@ -29,15 +30,13 @@ def _open_run(settings: QueueSettings, number: int) -> "Iterator[Run]":
 
 
 @app.command("list")
+@with_settings(EXAMS)
 def list_(
+    settings: QueueSettings,
     exam: Annotated[str | None, Option(metavar="NAME", help="Only this exam's.")] = None,
     as_json: options.AsJson = False,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """List the runs, the newest first."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams.exam import Exam
     from pictomark.exams.rescoring.runs import Run
 
@@ -47,41 +46,25 @@ def list_(
 
 
 @app.command()
-def show(
-    number: Number,
-    as_json: options.AsJson = False,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def show(settings: QueueSettings, number: Number, as_json: options.AsJson = False) -> None:
     """Show what a run changed, or would change, by prompt."""
-    with _open_run(QueueSettings.resolve(**locals()), number) as run:
+    with _open_run(settings, number) as run:
         show_run(run, as_json)
 
 
 @app.command()
-def changes(
-    number: Number,
-    out: options.Out = None,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def changes(settings: QueueSettings, number: Number, out: options.Out = None) -> None:
     """Show the run's results whose decision or mark is new, published or not."""
-    with _open_run(QueueSettings.resolve(**locals()), number) as run:
+    with _open_run(settings, number) as run:
         show_results(run.changes(), out)
 
 
 @app.command()
-def approve(
-    number: Number,
-    by: options.Author = None,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def approve(settings: QueueSettings, number: Number, by: options.Author = None) -> None:
     """Publish a run that awaits approval."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams.rescoring import approval
 
     with _open_run(settings, number) as run:
@@ -90,15 +73,9 @@ def approve(
 
 
 @app.command()
-def reject(
-    number: Number,
-    by: options.Author = None,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def reject(settings: QueueSettings, number: Number, by: options.Author = None) -> None:
     """Drop an unpublished run, and undo the activation behind it."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams.rescoring import approval
 
     with _open_run(settings, number) as run:
@@ -106,15 +83,9 @@ def reject(
 
 
 @app.command()
-def rollback(
-    number: Number,
-    by: options.Author = None,
-    organisation: options.Organisation = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-) -> None:
+@with_settings(EXAMS)
+def rollback(settings: QueueSettings, number: Number, by: options.Author = None) -> None:
     """Bring back the results that a published run replaced, and undo the activation behind it."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.exams.rescoring import approval
 
     with _open_run(settings, number) as run:

@@ -5,6 +5,7 @@ from itertools import tee
 
 from pictomark.cli import file_options, options
 from pictomark.cli.output import show_results
+from pictomark.cli.settings_options import READERS, with_settings
 from pictomark.entries import Outcome
 from pictomark.errors import InputError
 from pictomark.progress import progress_bar
@@ -13,7 +14,9 @@ from pictomark.settings import ScoringSettings
 ROWS_PER_UPDATE = 256
 
 
+@with_settings(READERS)
 def score(
+    settings: ScoringSettings,
     responses_file: options.ResponsesFile,
     pictures: file_options.PictureFolder = None,
     picture: file_options.PictureFiles = None,
@@ -22,16 +25,12 @@ def score(
     sheet: file_options.Sheet = None,
     calibration: options.CalibrationFile = None,
     word_threshold: options.WordThreshold = None,
-    second_reader: options.SecondReader = None,
     model: options.ModelFolder = None,
-    encoder_dir: options.EncoderDir = None,
-    home: options.Home = None,
 ) -> None:
     """Score a file of responses now, with no queue.
 
     Results are a table on a terminal and JSON Lines in a pipe, in the file's order.
     """
-    settings = ScoringSettings.resolve(**locals())
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
 

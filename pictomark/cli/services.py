@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from pictomark.cli import options
+from pictomark.cli.settings_options import BROKER, DATABASE, READERS, with_settings
 from pictomark.cli.storage import open_database
 from pictomark.logs import configure_logs, event_log
 from pictomark.settings import QueueSettings
@@ -15,19 +15,12 @@ Processes = Annotated[
 log = event_log("worker")
 
 
-def worker(
-    processes: Processes = None,
-    second_reader: options.SecondReader = None,
-    encoder_dir: options.EncoderDir = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-    broker_url: options.BrokerUrl = None,
-) -> None:
+@with_settings(READERS, DATABASE, BROKER)
+def worker(settings: QueueSettings, processes: Processes = None) -> None:
     """Run this machine's Celery workers, which score what is submitted.
 
     Ctrl-C or SIGTERM stops them after the batch in hand.
     """
-    settings = QueueSettings.resolve(**locals())
     from pictomark.workers.supervisor import stop_on_signals, supervise
 
     stopping = stop_on_signals()
@@ -36,7 +29,9 @@ def worker(
         supervise(database, settings, stopping)
 
 
+@with_settings(READERS, DATABASE, BROKER)
 def serve(
+    settings: QueueSettings,
     port: Annotated[
         int,
         Option(min=0, max=65_535, metavar="N", envvar="PICTOMARK_PORT", help="The HTTP port."),
@@ -48,14 +43,8 @@ def serve(
         bool, Option("--worker/--no-worker", help="Whether this machine scores too.")
     ] = True,
     processes: Processes = None,
-    second_reader: options.SecondReader = None,
-    encoder_dir: options.EncoderDir = None,
-    home: options.Home = None,
-    database_url: options.DatabaseUrl = None,
-    broker_url: options.BrokerUrl = None,
 ) -> None:
     """Run everything for one machine: console, HTTP API, workers, deliveries and nightly run."""
-    settings = QueueSettings.resolve(**locals())
     from pictomark.server.services import services
     from pictomark.workers.supervisor import stop_on_signals, supervise
 

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from pictomark.cli import options
+from pictomark.cli.settings_options import ENCODER, with_settings
 from pictomark.errors import InputError, PictomarkError
 from pictomark.progress import stderr
 from pictomark.relevance.variants import SIGLIP, Variant
@@ -37,7 +38,9 @@ Seed = Annotated[int, Option(min=0, max=2**32, metavar="N", help="The random see
 
 
 @app.command()
+@with_settings(ENCODER)
 def relevance(
+    settings: ScoringSettings,
     captions: Captions,
     pictures: options.Pictures,
     out: Folder,
@@ -66,14 +69,12 @@ def relevance(
     steps: Steps = None,
     seed: Seed = 0,
     model: options.ModelFolder = None,
-    encoder_dir: options.EncoderDir = None,
-    home: options.Home = None,
 ) -> None:
     """Train the gated LSTM that scores relevance, or fine-tune one.
 
     If a run is interrupted, the same command takes it up again.
     """
-    settings, encoder = ScoringSettings.resolve(**locals()), encoder.strip().lower()
+    encoder = encoder.strip().lower()
     if fine_tune and (variant or encoder != SIGLIP or encoder_weights):
         raise InputError("--fine-tune keeps the model's own variant and encoder. Leave those out.")
     if model and not fine_tune:
@@ -102,7 +103,9 @@ def relevance(
 
 
 @app.command()
+@with_settings(ENCODER)
 def vtc(
+    settings: ScoringSettings,
     captions: Captions,
     pictures: options.Pictures,
     out: Folder,
@@ -113,14 +116,11 @@ def vtc(
     ] = VtcVariant.LEARNERS,
     steps: Steps = None,
     seed: Seed = 0,
-    encoder_dir: options.EncoderDir = None,
-    home: options.Home = None,
 ) -> None:
     """Train the network that finds and corrects wrong words.
 
     It builds on the relevance network in the folder. If there is none, ours is copied there.
     """
-    settings = ScoringSettings.resolve(**locals())
     if text and variant is not VtcVariant.LEARNERS:
         raise InputError("The paper's variants can't learn from --text, which has no pictures.")
     require_train_extra()
@@ -133,7 +133,9 @@ def vtc(
 
 
 @app.command()
+@with_settings(ENCODER)
 def calibration(
+    settings: ScoringSettings,
     answers: Annotated[
         list[Path], Argument(metavar="ANSWERS...", help="Files of on-topic responses or captions.")
     ],
@@ -143,14 +145,12 @@ def calibration(
         Option(metavar="DIR", help="By default, the folder named pictures beside each file."),
     ] = None,
     where: options.Where = None,
-    encoder_dir: options.EncoderDir = None,
-    home: options.Home = None,
 ) -> None:
     """Fit the default thresholds of the model in the folder.
 
     A --where condition applies to the files that have its column.
     """
-    settings = ScoringSettings.resolve(model=out, encoder_dir=encoder_dir, home=home)
+    settings = ScoringSettings.resolve(**dict(settings) | {"model": out})
     require_train_extra()
     from pictomark.train.default_calibration import make_calibration
 

@@ -10,6 +10,7 @@ from rich.table import Column, Table
 from typer import Argument, Option
 
 from pictomark.cli import options
+from pictomark.cli.settings_options import ENCODER, with_settings
 from pictomark.cli.train import Seed, require_train_extra
 from pictomark.errors import InputError
 from pictomark.formats.captions import read_captions, require_columns
@@ -51,7 +52,9 @@ def swap_words(
     stderr.print(f"Wrote {len(rows):,} of {len(responses):,} captions to {out}.")
 
 
+@with_settings(ENCODER)
 def evaluate_words(
+    settings: ScoringSettings,
     texts: Annotated[
         Path, Argument(metavar="TEXTS", help="A response file that also has the column true_text.")
     ],
@@ -59,11 +62,8 @@ def evaluate_words(
     where: options.Where = None,
     as_json: options.AsJson = False,
     model: options.ModelFolder = None,
-    encoder_dir: options.EncoderDir = None,
-    home: options.Home = None,
 ) -> None:
     """Measure how well a model finds and corrects wrong words, with pictures and without."""
-    settings = ScoringSettings.resolve(**locals())
     rows = read_wrong_words(texts, options.conditions(where))
     from pictomark.encoders.devices import best_device
     from pictomark.evaluate import word_measures

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from pictomark.entries import Entry
 from pictomark.errors import InputError
-from pictomark.formats.exam_file import entries_in, open_file, wanted_of, with_ids
 from pictomark.formats.exports.export import LEADING_TITLES, Export
 from pictomark.formats.grids.grid import Grid, NoHeaderError, WhichSheetError
+from pictomark.formats.import_plan import ImportPlan, open_file, wanted_of
 from pictomark.formats.picture_folder import folded
 from pictomark.formats.questions import THE_ONLY_ONE, Question, named_pictures
 from pictomark.formats.responses import FIELDS, rows_where
@@ -49,21 +49,21 @@ class FilePreview:
 
 
 def preview_file(source: Source, prompts: Sequence[str], choices: Choices) -> FilePreview:
-    reading = FilePreview()
+    preview = FilePreview()
     try:
         try:
             sheet, opened = None, _discover(source, None)
         except WhichSheetError as several:
             sheet = choices.sheet if choices.sheet in several.sheets else several.sheets[0]
-            reading.sheets, reading.sheet = several.sheets, sheet
+            preview.sheets, preview.sheet = several.sheets, sheet
             opened = _discover(source, sheet)
         if isinstance(opened, Grid):
-            _read_table(reading, source, sheet, opened, prompts, choices)
+            _read_table(preview, source, sheet, opened, prompts, choices)
         else:
-            _read_export(reading, opened, prompts, choices)
+            _read_export(preview, opened, prompts, choices)
     except InputError as error:
-        reading.problem = str(error)
-    return reading
+        preview.problem = str(error)
+    return preview
 
 
 def _discover(source: Source, sheet: str | None) -> Grid | Export:
@@ -78,7 +78,7 @@ def _discover(source: Source, sheet: str | None) -> Grid | Export:
 
 
 def _read_table(
-    reading: FilePreview,
+    preview: FilePreview,
     source: Source,
     sheet: str | None,
     grid: Grid,
@@ -87,37 +87,37 @@ def _read_table(
 ) -> None:
     if not "".join("".join(grid.titles).split()).isprintable():
         raise InputError(f"{grid.name} isn't a table or an export that Pictomark can read.")
-    reading.kind, reading.fields = "a table with one response in each row", FIELDS
-    reading.titles = [title for title in grid.titles if title.strip()]
+    preview.kind, preview.fields = "a table with one response in each row", FIELDS
+    preview.titles = [title for title in grid.titles if title.strip()]
     places = grid.locate({name: name for name in FIELDS})
-    reading.found = {name: grid.titles[place] for name, place in places.items()}
-    _choose_columns(reading, choices)
-    if "text" not in reading.columns:
+    preview.found = {name: grid.titles[place] for name, place in places.items()}
+    _choose_columns(preview, choices)
+    if "text" not in preview.columns:
         raise InputError("Choose the column that holds the learners' answers.")
-    wanted = wanted_of(reading.columns, one_picture=True)
-    if reading.columns != reading.found:  # The checks for split rows depend on the columns.
+    wanted = wanted_of(preview.columns, one_picture=True)
+    if preview.columns != preview.found:  # The checks for split rows depend on the columns.
         grid = reopened if isinstance(reopened := open_file(source, wanted, sheet), Grid) else grid
     grid, only = rows_where(grid, {}), ""
-    if "prompt_id" not in reading.columns:
+    if "prompt_id" not in preview.columns:
         only = _chosen(choices, EVERY_ROW, prompts, prompts[0] if len(prompts) == 1 else "")
-        reading.matches = [Match(Question(EVERY_ROW), len(grid.rows), only)]
-        _require_a_prompt(reading)
-    entries = list(entries_in(with_ids(grid, wanted, only)[0], wanted)[0])
+        preview.matches = [Match(Question(EVERY_ROW), len(grid.rows), only)]
+        _require_a_prompt(preview)
+    entries = list(ImportPlan(wanted, only).read(grid).entries)
     if only:
-        reading.entries = entries
+        preview.entries = entries
         return
     known = {folded(name): name for name in prompts} | {name: name for name in prompts}
     for name, count in Counter(each.response.prompt_id for each in entries).items():
         spellings = name, folded(name), folded(PurePath(name).stem)
         guess = next((known[each] for each in spellings if each in known), "")
-        reading.matches.append(Match(Question(name), count, _chosen(choices, name, prompts, guess)))
-    _take(reading, entries)
+        preview.matches.append(Match(Question(name), count, _chosen(choices, name, prompts, guess)))
+    _take(preview, entries)
 
 
 def _read_export(
-    reading: FilePreview, export: Export, prompts: Sequence[str], choices: Choices
+    preview: FilePreview, export: Export, prompts: Sequence[str], choices: Choices
 ) -> None:
-    reading.kind, questions = export.kind, export.questions()
+    preview.kind, questions = export.kind, export.questions()
     lone: Mapping[str, Path] = {}
     if len(prompts) == 1 and questions:
         with suppress(InputError):
@@ -126,23 +126,24 @@ def _read_export(
     guesses = named if any(named.values()) or not lone else dict.fromkeys(lone, prompts[0])
     for each in questions:
         prompt = _chosen(choices, each.prompt_id, prompts, guesses.get(each.prompt_id, ""))
-        reading.matches.append(Match(each, len(each.answers), prompt))
-    _require_a_prompt(reading)
-    grid = export.responses([each.question.prompt_id for each in reading.matches if each.prompt])
-    reading.fields = ["candidate_id"]
-    reading.titles = [title for title in grid.titles[len(LEADING_TITLES) :] if title]
+        preview.matches.append(Match(each, len(each.answers), prompt))
+    _require_a_prompt(preview)
+    taken = [each.question.prompt_id for each in preview.matches if each.prompt]
+    grid, _ = ImportPlan(wanted_of({}, one_picture=False), questions=taken).table(export)
+    preview.fields = ["candidate_id"]
+    preview.titles = [title for title in grid.titles[len(LEADING_TITLES) :] if title]
     if export.learner_title:
-        reading.found = {"candidate_id": export.learner_title}
-    _choose_columns(reading, choices)
-    others = {} if reading.columns == reading.found else reading.columns
-    _take(reading, entries_in(rows_where(grid, {}), wanted_of(others, one_picture=False))[0])
+        preview.found = {"candidate_id": export.learner_title}
+    _choose_columns(preview, choices)
+    others = {} if preview.columns == preview.found else preview.columns
+    _take(preview, ImportPlan(wanted_of(others, one_picture=False)).read(grid).entries)
 
 
-def _choose_columns(reading: FilePreview, choices: Choices) -> None:
-    reading.columns = reading.found | {
+def _choose_columns(preview: FilePreview, choices: Choices) -> None:
+    preview.columns = preview.found | {
         name: title
         for name, title in choices.columns.items()
-        if name in reading.fields and title in reading.titles
+        if name in preview.fields and title in preview.titles
     }
 
 
@@ -151,15 +152,15 @@ def _chosen(choices: Choices, question: str, prompts: Sequence[str], guess: str)
     return chosen if not chosen or chosen in prompts else guess
 
 
-def _require_a_prompt(reading: FilePreview) -> None:
-    if not any(each.prompt for each in reading.matches):
+def _require_a_prompt(preview: FilePreview) -> None:
+    if not any(each.prompt for each in preview.matches):
         raise InputError("Choose the picture that the answers are about.")
 
 
-def _take(reading: FilePreview, entries: Iterable[Entry]) -> None:
-    _require_a_prompt(reading)
-    about = {each.question.prompt_id: each.prompt for each in reading.matches}
-    reading.entries = [
+def _take(preview: FilePreview, entries: Iterable[Entry]) -> None:
+    _require_a_prompt(preview)
+    about = {each.question.prompt_id: each.prompt for each in preview.matches}
+    preview.entries = [
         each._replace(response=replace(each.response, prompt_id=prompt))
         for each in entries
         if (prompt := about[each.response.prompt_id])

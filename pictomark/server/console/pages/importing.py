@@ -26,18 +26,18 @@ def upload(request: PageRequest) -> Response:
 @pages.get("/{upload}", Who.ADMINISTRATORS)
 @pages.post("/{upload}", Who.ADMINISTRATORS)
 def preview_page(request: PageRequest) -> Response:
-    name, reading = _read(request)
+    name, preview = _read(request)
     number = request.number("upload")
-    return request.page("upload", name=name, number=number, reading=reading, every_row=EVERY_ROW)
+    return request.page("upload", name=name, number=number, preview=preview, every_row=EVERY_ROW)
 
 
 @pages.post("/{upload}/import", Who.ADMINISTRATORS, again=preview_page)
 def import_file(request: PageRequest) -> Response:
-    _, reading = _read(request)
-    if reading.problem:
+    _, preview = _read(request)
+    if preview.problem:
         raise InputError("Nothing was imported, because the file can't be read like this.")
     receipt = request.context.submit(
-        request.exam, reading.entries, revise=bool(request.typed("revise"))
+        request.exam, preview.entries, revise=bool(request.typed("revise"))
     )
     discard_upload(request.exam, request.number("upload"))
     news = f"Imported {counted(receipt.new, 'new response')}."
