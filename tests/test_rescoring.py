@@ -52,13 +52,13 @@ def scored(desk):
     limits=st.lists(st.floats(0, 1), min_size=2, max_size=2).map(sorted),
     words=st.floats(KEPT_WORD_PROBABILITY + 0.001, 1),
 )
-def test_grading_stored_grounds_again_equals_scoring_afresh(scorer, limits, words):
+def test_grading_stored_raw_scores_again_equals_scoring_afresh(scorer, limits, words):
     changes = {"off_topic_below": limits[0], "review_below": limits[1], "word_threshold": words}
     changed = type(scorer.calibration)(**scorer.calibration.model_dump() | changes)
     responses, cat = [Response("r", "cat", text) for text in VARIED], PICTURES["cat"].digest
     regraded = [
-        Decider(changed).regraded(text, cat, result.to_dict(), grounds.to_json())
-        for text, (result, grounds) in zip(
+        Decider(changed).regraded(text, cat, result.to_dict(), raw_scores.to_json())
+        for text, (result, raw_scores) in zip(
             VARIED, scorer.score_with_raw_scores(responses, PICTURES), strict=True
         )
     ]

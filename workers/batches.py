@@ -35,10 +35,10 @@ class BatchScorer:
         for id_, _, picture, response, earlier in jobs:
             if earlier and (
                 record := decider.regraded(
-                    response.text, picture, json.loads(earlier.record), earlier.grounds
+                    response.text, picture, json.loads(earlier.record), earlier.raw_scores
                 )
             ):
-                outcomes[id_] = _scored(record, earlier.grounds)
+                outcomes[id_] = _scored(record, earlier.raw_scores)
         for part in _by_pictures([job for job in jobs if job.id not in outcomes]):
             outcomes |= self._isolating(calibration, part)
         self._batches_that_fitted += 1
@@ -52,8 +52,8 @@ class BatchScorer:
         try:
             results = scorer.score_with_raw_scores([job.response for job in jobs], pictures)
             return {
-                job.id: _scored(result.to_dict(), grounds.to_json())
-                for job, (result, grounds) in zip(jobs, results, strict=True)
+                job.id: _scored(result.to_dict(), raw_scores.to_json())
+                for job, (result, raw_scores) in zip(jobs, results, strict=True)
             }
         except (ModelError, ServiceError):
             raise  # The worker is at fault, not a response: the batch waits for another try.
@@ -90,10 +90,10 @@ def _by_pictures(jobs: list[Job]) -> Iterator[list[Job]]:
         yield [job for group in each[start : start + PICTURES_IN_MEMORY] for job in group]
 
 
-def _scored(record: Record, grounds: str) -> Scored:
+def _scored(record: Record, raw_scores: str) -> Scored:
     compact = json.dumps(record, separators=(",", ":"), allow_nan=False)
     listed_by = record["relevance"], len(record["suspect_words"])
-    return Scored(record["decision"], record["mark"], compact, grounds, *listed_by)
+    return Scored(record["decision"], record["mark"], compact, raw_scores, *listed_by)
 
 
 def _is_out_of_memory(error: Exception) -> bool:

@@ -80,5 +80,5 @@ class _Trial:
             self.moves[Move(job.response.prompt_id, *move)] += 1
             if decision != scored.decision and override is None:
                 self.changes.append(Change(job.id, decision, scored.decision))
-            onward.append(job._replace(earlier=Earlier(0, scored.record, scored.grounds)))
+            onward.append(job._replace(earlier=Earlier(0, scored.record, scored.raw_scores)))
         return onward

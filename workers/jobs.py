@@ -46,14 +46,14 @@ JOB_COLUMNS = (
     *(responses.c.id, responses.c.revision, prompts.c.picture, responses.c.name, prompts.c.name),
     *responses.c["text", "question", "min_words"],
 )
-EARLIER_COLUMNS = tuple(results.c["id", "record", "grounds"])
+EARLIER_COLUMNS = tuple(results.c["id", "record", "raw_scores"])
 _FREE = jobs.c.lease.is_(None) & jobs.c.failure.is_(None)
 
 
 class Earlier(NamedTuple):
     id: int
     record: str
-    grounds: str
+    raw_scores: str
 
 
 class Job(NamedTuple):
@@ -73,7 +73,7 @@ class Scored(NamedTuple):
     decision: str
     mark: int | float | None
     record: str
-    grounds: str
+    raw_scores: str
     relevance: float | None
     suspects: int
 

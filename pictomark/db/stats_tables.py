@@ -4,22 +4,22 @@ from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, Text
 
 from pictomark.db.columns import Id, metadata, part_of, required
 
-# Each standing, under the pile in which an examiner would look for it.
+# Each scored response, under the bucket in which an examiner would look for it.
 listings = Table(
     "listings",
     metadata,
     Column(
         "response_id",
         Id,
-        ForeignKey("standings.response_id", ondelete="CASCADE"),
+        ForeignKey("current_results.response_id", ondelete="CASCADE"),
         primary_key=True,
         autoincrement=False,
     ),
     required("exam_id", Id),
     required("prompt_id", Id),
-    required("pile", Integer),
-    Index(None, "exam_id", "pile", "response_id"),
-    Index(None, "prompt_id", "pile", "response_id"),
+    required("bucket", Text),
+    Index(None, "exam_id", "bucket", "response_id"),
+    Index(None, "prompt_id", "bucket", "response_id"),
 )
 
 # A count is the sum of two rows. Workers have their own, so that a long submission holds none up.

@@ -135,7 +135,7 @@ results = numbered(
     required("decision", Text),
     Column("mark", Double),
     required("record", Text),  # JSON
-    required("grounds", Text),  # JSON
+    required("raw_scores", Text),  # JSON
     Column("relevance", Double),
     required("suspects", Integer),  # How many words it flags.
     required("scored_at", Double),
@@ -159,9 +159,9 @@ overrides = numbered(
     index_where("person_id IS NOT NULL", "person_id", "made_at"),
 )
 
-# A response has a standing or a live job. The transaction that adds one removes the other.
+# A response has a current result or a live job. The transaction that adds one removes the other.
 current_results = Table(
-    "standings",
+    "current_results",
     metadata,
     part_of("response", primary_key=True, autoincrement=False),
     required("result_id", Id),

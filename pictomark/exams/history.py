@@ -25,9 +25,9 @@ def history(exam: Exam, response_id: str) -> list[Record]:
     with exam.database.reading() as connection:
         response = exam.response(connection, response_id)
         id_ = response.id
-        standing = select(current_results.c.result_id, current_results.c.override_id)
+        current = select(current_results.c.result_id, current_results.c.override_id)
         result_id, override_id = connection.execute(
-            standing.where(current_results.c.response_id == id_)
+            current.where(current_results.c.response_id == id_)
         ).one_or_none() or (None, None)
         for table, key in (earlier_revisions, "response_id"), (responses, "id"):
             texts = select(table, prompts.c.name.label("prompt")).join(prompts)

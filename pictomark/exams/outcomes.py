@@ -26,6 +26,12 @@ OUTCOME_COLUMNS = (
 )
 CURRENT_RESULT = current_results.join(results, results.c.id == current_results.c.result_id)
 OVERRIDING = overrides.c.id == current_results.c.override_id
+# Every response, with the result and the override that count, where it has them.
+WITH_OUTCOMES = (
+    responses.outerjoin(current_results)
+    .outerjoin(results, CURRENT_RESULT.onclause)
+    .outerjoin(overrides, OVERRIDING)
+)
 
 
 def outcomes(exam: Exam) -> Iterator[Outcome]:
@@ -97,8 +103,7 @@ def as_typed(mark: float | None) -> int | float | None:
 
 @cache
 def current_outcomes() -> AnySelect:
-    joined = responses.outerjoin(current_results).outerjoin(results, CURRENT_RESULT.onclause)
-    return select(*OUTCOME_COLUMNS).select_from(joined.outerjoin(overrides, OVERRIDING))
+    return select(*OUTCOME_COLUMNS).select_from(WITH_OUTCOMES)
 
 
 @cache

@@ -85,7 +85,7 @@ def record_override(
     elif decision == result.decision:
         mark = result.mark
     elif decision and decision is not Decision.UNSCORABLE:
-        mark = mark_for(decision, calibration, response.text, result.record, result.grounds)
+        mark = mark_for(decision, calibration, response.text, result.record, result.raw_scores)
     row = {"response_id": response.id, "revision": response.revision, "decision": decision}
     row |= {"mark": mark, "mark_given": mark_given, "calibration": result.calibration}
     new = insert(overrides).values(**row, **provenance._asdict(), made_at=clock(connection))
@@ -119,9 +119,9 @@ def mark_for(
         return calibration.scale[0]
     if result["relevance"] is None:
         raise InputError("The model couldn't score this response, so give its mark too.")
-    grounds = RawScores.from_json(stored)
-    _, flagged = decider.words.flags(text, grounds.words, off_topic=False)
+    raw = RawScores.from_json(stored)
+    _, flagged = decider.words.flags(text, raw.words, off_topic=False)
     relevance = 1 if decision is Decision.ON_TOPIC else result["relevance"]
     # As for a doubted answer, that is never the mark for being off topic.
     share = flagged / len(result["sentences"])
-    return decider.mark(Decision.REVIEW, relevance, share, grounds.estimate)
+    return decider.mark(Decision.REVIEW, relevance, share, raw.estimate)

@@ -1,16 +1,23 @@
 """Applying a calibration's thresholds, which stored results can undergo without any network."""
 
 import json
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
 
 from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.decisions import Decision, content_mark
+from pictomark.errors import ServiceError
 from pictomark.scoring.results import PICTURE_VERSION_LENGTH, Record, SuspectWord
 from pictomark.scoring.suspect_words import Finding, WordFlagger
 
+RAW_SCORES_FORMAT = 1  # A new field with a default needs no new format.
 
-class RawScores(NamedTuple):
-    """What a verdict rests on, besides the relevance, sentences and advisories of its result."""
+
+@dataclass(frozen=True)
+class RawScores:
+    """What a decision rests on, besides the relevance, sentences and advisories of its result."""
 
     curves: str  # Of the calibration that these were worked out with.
     score: float
@@ -20,12 +27,19 @@ class RawScores(NamedTuple):
     words: list[Finding]
 
     def to_json(self) -> str:
-        return json.dumps(self, separators=(",", ":"))
+        words = [word._asdict() for word in self.words]
+        named = {"format": RAW_SCORES_FORMAT, **vars(self), "words": words}
+        return json.dumps(named, separators=(",", ":"))
 
-    @classmethod
-    def from_json(cls, stored: str) -> Self:
-        *fields, words = json.loads(stored)
-        return cls._make([*fields, list(map(Finding._make, words))])
+    @staticmethod
+    def from_json(stored: str) -> "RawScores":
+        named = json.loads(stored)
+        if named["format"] != RAW_SCORES_FORMAT:
+            raise ServiceError("A newer release stored these scores. Upgrade Pictomark.")
+        return _RAW_SCORES.validate_python(named)
+
+
+_RAW_SCORES = TypeAdapter(RawScores)
 
 
 class Grade(NamedTuple):

@@ -15,7 +15,7 @@ from pictomark.scoring.results import Result, SentenceScore, Versions
 
 class Grader:
     def __init__(self, decider: Decider, lexicon: Lexicon, least_kept: float) -> None:
-        """The grounds keep every word under at least that much suspicion, listed or not."""
+        """Raw scores keep every word under at least that much suspicion, listed or not."""
         self._decider, self._calibration, self._lexicon = decider, decider.calibration, lexicon
         self.least_suspicion = self.least_kept = min(least_kept, decider.words.least_suspicion)
         if self._calibration.marker:

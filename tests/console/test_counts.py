@@ -43,13 +43,13 @@ def assert_true_counts(desk):
     by_prompt = [its.buckets.total() for its in found.by_prompt.values() if its.buckets]
     assert sorted(by_prompt) == sorted(Counter(r["prompt_id"] for r in each).values())
     assert stale_in(exam) == count_stale(exam, exam.current_calibration())
-    listed = select(responses.c.name, listings.c.pile).where(
+    listed = select(responses.c.name, listings.c.bucket).where(
         responses.c.id == listings.c.response_id,
         responses.c.prompt_id == listings.c.prompt_id,
         listings.c.exam_id == exam.id,
     )
     with desk.database.reading() as connection:
-        assert {name: BUCKETS[pile] for name, pile in connection.execute(listed)} == buckets
+        assert {name: BUCKETS[bucket] for name, bucket in connection.execute(listed)} == buckets
 
 
 def test_through_every_kind_of_change(desk):

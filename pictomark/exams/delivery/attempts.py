@@ -36,7 +36,7 @@ class Delivery(NamedTuple):
     submitted_at: float
     outcome: Outcome
     calibration: Calibration  # Whose scale the mark is on.
-    grounds: str  # Of the model's result.
+    raw_scores: str  # Of the model's result.
 
     @property
     def scale(self) -> tuple[int | float, int | float]:
@@ -79,7 +79,7 @@ def claim_deliveries(
             return None
         scale = func.coalesce(overrides.c.calibration, results.c.calibration).label("scale")
         current = current_outcomes().add_columns(exams.c.name, responses.c.submitted_at, scale)
-        current = current.add_columns(results.c.grounds)
+        current = current.add_columns(results.c.raw_scores)
         current = current.join(exams, exams.c.id == responses.c.exam_id)
         rows = connection.execute(current.where(among(connection, responses.c.id, taken))).all()
         for scored, changes in (
@@ -105,7 +105,7 @@ def claim_deliveries(
             row.submitted_at,
             outcome(row),
             artifacts.calibration(row.scale),
-            row.grounds,
+            row.raw_scores,
         )
         for row in rows
         if row.record and (sent := taken[row.id])

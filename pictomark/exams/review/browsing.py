@@ -21,21 +21,21 @@ class View(NamedTuple):
     holds: Callable[[Bucket], bool]
 
     def size(self, buckets: BucketCounts) -> int:
-        return sum(count for pile, count in buckets.items() if self.holds(pile))
+        return sum(count for bucket, count in buckets.items() if self.holds(bucket))
 
 
 FLAGGED, ALL, SAMPLE = "flagged", "all", "sample"
 VIEWS = {
-    FLAGGED: View("To review", lambda pile: pile.awaits_review),
-    "words": View("Suspect words", lambda pile: pile.suspect and not pile.reviewed),
-    "review": View("In doubt", lambda pile: pile.decision is Decision.REVIEW),
-    "off_topic": View("Off topic", lambda pile: pile.decision is Decision.OFF_TOPIC),
-    "on_topic": View("On topic", lambda pile: pile.decision is Decision.ON_TOPIC),
-    "unscorable": View("Unscorable", lambda pile: pile.decision is Decision.UNSCORABLE),
-    "reviewed": View("Reviewed", lambda pile: pile.reviewed),
+    FLAGGED: View("To review", lambda bucket: bucket.awaits_review),
+    "words": View("Suspect words", lambda bucket: bucket.suspect and not bucket.reviewed),
+    "review": View("In doubt", lambda bucket: bucket.decision is Decision.REVIEW),
+    "off_topic": View("Off topic", lambda bucket: bucket.decision is Decision.OFF_TOPIC),
+    "on_topic": View("On topic", lambda bucket: bucket.decision is Decision.ON_TOPIC),
+    "unscorable": View("Unscorable", lambda bucket: bucket.decision is Decision.UNSCORABLE),
+    "reviewed": View("Reviewed", lambda bucket: bucket.reviewed),
     ALL: View("All", lambda _: True),
 }
-UNLABELLED = View("Sample to label", lambda pile: not pile.reviewed)
+UNLABELLED = View("Sample to label", lambda bucket: not bucket.reviewed)
 
 
 @dataclass(frozen=True)
@@ -55,22 +55,22 @@ class Selection:
             return self._in_sample(connection, response, size)
         if self.search:
             return self._searched(connection, response, size)
-        # Each pile is a range of an index, so the cost depends on `size` alone.
+        # Each bucket is a range of an index, so the cost depends on `size` alone.
         owner = "exam_id = :exam" if self.prompt_id is None else "prompt_id = :prompt"
         ranges = " UNION ALL ".join(
-            f"SELECT * FROM (SELECT response_id, exam_id FROM listings WHERE {owner} AND pile = "
-            f"{pile} AND response_id > :after ORDER BY response_id LIMIT :size) AS pile_{pile}"
-            for pile in self._buckets()
+            f"SELECT * FROM (SELECT response_id, exam_id FROM listings WHERE {owner} AND bucket = "
+            f"'{name}' AND response_id > :after ORDER BY response_id LIMIT :size) AS range_{at}"
+            for at, name in enumerate(self._buckets())
         )
         values = {"exam": self.exam.id, "prompt": self.prompt_id, "after": response, "size": size}
         rows = connection.execute(text(ranges), values)
         return sorted(id_ for id_, exam_id in rows if exam_id == self.exam.id)[:size]
 
-    def _buckets(self) -> list[int]:
-        return [number for number, pile in enumerate(BUCKETS) if self.shown_as.holds(pile)]
+    def _buckets(self) -> list[str]:
+        return [name for name, bucket in BUCKETS.items() if self.shown_as.holds(bucket)]
 
     def _is_listed(self, id_: ColumnElement[int]) -> ColumnElement[bool]:
-        its = select(listings.c.pile).where(listings.c.response_id == id_)
+        its = select(listings.c.bucket).where(listings.c.response_id == id_)
         if self.prompt_id is not None:
             its = its.where(listings.c.prompt_id == self.prompt_id)
         return its.scalar_subquery().in_(self._buckets())

@@ -1,4 +1,4 @@
-"""Keeping the counts and listings in step with the current_results.
+"""Keeping the counts and listings in step with the current results.
 
 Those who hold an exam's ADDING or ALONE lock write one at a time. Workers share their lock, so they
 have rows of their own, and take them in a fixed order.
@@ -15,7 +15,7 @@ from sqlalchemy import ColumnElement, Connection, case, delete, func, select, te
 from pictomark.db.dialects import AnyRow, AnySelect, among, upsert
 from pictomark.db.stats_tables import counts, listings
 from pictomark.db.tables import current_results, overrides, responses, results
-from pictomark.exams.outcomes import CURRENT_RESULT, OVERRIDING, iso_time
+from pictomark.exams.outcomes import WITH_OUTCOMES, iso_time
 from pictomark.exams.stats.buckets import BUCKET, FLAGS
 
 BANDS = 10
@@ -25,7 +25,7 @@ Counts = Counter[tuple[str, str, int, bool]]
 
 class Facet(StrEnum):
     UNSCORED = "unscored"
-    BUCKET = "pile"
+    BUCKET = "bucket"
     BAND = "band"  # Of relevance.
     MARK = "mark"
     DAY = "day"  # Of submission, in UTC.
@@ -41,7 +41,7 @@ def count_submitted(connection: Connection, exam_id: int, prompt_ids: Iterable[i
 
 
 def count_scored(connection: Connection, exam_id: int, ids: Collection[int]) -> None:
-    """For a worker, once it has given these responses their first standing."""
+    """For a worker, once it has given these responses their first result."""
     which = among(connection, responses.c.id, ids)
     change = current_counts(connection, which)
     for (facet, _, prompt_id, _), count in list(change.items()):
@@ -80,12 +80,12 @@ def as_counts(rows: Iterable[AnyRow]) -> Counts:
 def current_counts(connection: Connection, which: ColumnElement[bool]) -> Counts:
     counted: Counts = Counter()
     for row in connection.execute(_kinds().where(which)):
-        prompt_id, pile, band, mark, submitted_at, decision, calibration, picture, count = row
+        prompt_id, bucket, band, mark, submitted_at, decision, calibration, picture, count = row
         if decision is None:
             counted[_unscored(prompt_id)] += count
             continue
         values = {
-            Facet.BUCKET: pile,
+            Facet.BUCKET: bucket,
             Facet.BAND: band,
             Facet.MARK: mark,
             Facet.DAY: iso_time(submitted_at)[:10],
@@ -107,27 +107,25 @@ def _kinds() -> AnySelect:
     mark = case((current_results.c.override_id.is_(None), results.c.mark), else_=overrides.c.mark)
     by_model = results.c["decision", "calibration", "picture"]
     kinds = responses.c.prompt_id, BUCKET, band, mark, responses.c.submitted_at, *by_model
-    joined = responses.outerjoin(current_results).outerjoin(results, CURRENT_RESULT.onclause)
     # By number, because PostgreSQL can't tell that two expressions with parameters are the same.
     places = text(", ".join(str(place) for place in range(1, len(kinds) + 1)))
-    query = select(*kinds, func.count()).select_from(joined.outerjoin(overrides, OVERRIDING))
-    return query.group_by(places)
+    return select(*kinds, func.count()).select_from(WITH_OUTCOMES).group_by(places)
 
 
 @cache
 def _listed() -> AnySelect:
-    joined = responses.join(current_results).join(results, CURRENT_RESULT.onclause)
-    return select(*responses.c["id", "exam_id", "prompt_id"], BUCKET).select_from(
-        joined.outerjoin(overrides, OVERRIDING)
-    )
+    listed = select(*responses.c["id", "exam_id", "prompt_id"], BUCKET).select_from(WITH_OUTCOMES)
+    return listed.where(results.c.id.is_not(None))
 
 
 def _list(connection: Connection, which: ColumnElement[bool]) -> None:
     new = upsert(connection, listings).from_select(listings.c.keys(), _listed().where(which))
-    pile = new.excluded.pile
+    bucket = new.excluded.bucket
     connection.execute(
         new.on_conflict_do_update(
-            index_elements=["response_id"], set_={"pile": pile}, where=listings.c.pile != pile
+            index_elements=["response_id"],
+            set_={"bucket": bucket},
+            where=listings.c.bucket != bucket,
         )
     )
 

@@ -34,22 +34,22 @@ class Flagged(NamedTuple):
 
 class BucketCounts(Counter[Bucket]):
     def decided(self, decision: Decision) -> int:
-        return sum(count for pile, count in self.items() if pile.decision == decision)
+        return sum(count for bucket, count in self.items() if bucket.decision == decision)
 
     @property
     def reviewed(self) -> int:
-        return sum(count for pile, count in self.items() if pile.reviewed)
+        return sum(count for bucket, count in self.items() if bucket.reviewed)
 
     @property
     def to_review(self) -> int:
-        return sum(n for pile, n in self.items() if pile.awaits_review)
+        return sum(n for bucket, n in self.items() if bucket.awaits_review)
 
     @property
     def unscorable_unseen(self) -> int:
         return sum(
             n
-            for pile, n in self.items()
-            if pile.decision is Decision.UNSCORABLE and not pile.reviewed
+            for bucket, n in self.items()
+            if bucket.decision is Decision.UNSCORABLE and not bucket.reviewed
         )
 
 
@@ -76,7 +76,7 @@ class Overview:
 def buckets_of(exam: Exam, prompt_id: int | None = None) -> BucketCounts:
     with exam.database.reading() as connection:
         rows = _sums(connection, _within(exam, prompt_id), Facet.BUCKET)
-    return BucketCounts({BUCKETS[int(row.value)]: row.responses for row in rows})
+    return BucketCounts({BUCKETS[row.value]: row.responses for row in rows})
 
 
 def unscored_in(exam: Exam) -> int:
@@ -100,7 +100,7 @@ def overview_of(exam: Exam, prompt_id: int | None = None) -> Overview:
     with exam.database.reading() as connection:
         for value, count, flagged, its in _sums(connection, within, Facet.BUCKET, by_prompt=True):
             for each in whole, by_prompt[its]:
-                each.buckets[BUCKETS[int(value)]] += count
+                each.buckets[BUCKETS[value]] += count
                 each.always = each.always.plus(flagged, count)
         for _, count, _, its in _sums(connection, within, Facet.UNSCORED, by_prompt=True):
             for each in whole, by_prompt[its]:

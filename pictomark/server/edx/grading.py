@@ -46,5 +46,5 @@ def _with_benefit(delivery: Delivery) -> Delivery:
     if record["decision"] != Decision.REVIEW or record["advisories"] or record.get("override"):
         return delivery
     text, stored = entry.response.text, json.dumps(record)
-    mark = mark_for(Decision.ON_TOPIC, delivery.calibration, text, stored, delivery.grounds)
+    mark = mark_for(Decision.ON_TOPIC, delivery.calibration, text, stored, delivery.raw_scores)
     return delivery._replace(outcome=Outcome(entry, record | {"mark": mark}))
