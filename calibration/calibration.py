@@ -20,7 +20,8 @@ FILE_NAME = "calibration.json"
 class Calibration(Thresholds):
     """Its own curve and thresholds serve any picture that isn't one of `exam`'s."""
 
-    format: Literal[1]
+    # Format 1 was fitted to pictures read whole and marks made from relevance, and keeps them.
+    format: Literal[1, 2]
     model: str
     fitted_on: str = ""
     risk: Risk

@@ -63,7 +63,7 @@ def fit_calibration(sets: Sequence[ScoredSet], model: str) -> Calibration:
     words = [each.words for each in sets if each.words]
     word_slope, word_intercept = fit_word_curve(words) if words else (1, 0)
     return Calibration(
-        format=1,
+        format=2,
         model=model,
         fitted_on="; ".join(f"{len(each.own)} answers of {each.name}" for each in sets),
         risk=RISK,

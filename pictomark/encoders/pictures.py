@@ -21,6 +21,7 @@ ANIMATED = ("GIF", "WEBP", "PNG", "AVIF")
 SUFFIXES = video.SUFFIXES | {
     ".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"
 }  # fmt: skip
+MOST_PICTURES = 12  # To one prompt.
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 80_000_000
 MAX_ANIMATION_PIXELS = 2_000_000_000  # In all its frames, each of which must be decoded.
