@@ -78,7 +78,7 @@ def test_too_few_answers_are_refused():
 @pytest.mark.parametrize(
     "change",
     [
-        {"format": 2},
+        {"format": 3},
         {"off_topic_below": 1},
         {"review_belw": 0.5},
         {"slope": -1},
