@@ -13,7 +13,27 @@ from pictomark.server.app import create_app
 from pictomark.server.context import AppContext
 from pictomark.server.listener import address_of, listen, serving
 from pictomark.server.services import SENDERS
+from pictomark.workers.heartbeat import Heartbeat
 from tests.queueing import Desk
+
+
+@contextmanager
+def working(desk):
+    """As if a worker were running."""
+    stopped = Event()
+
+    def work():
+        while not stopped.wait(0.02):
+            desk.loop.work()
+
+    thread = Thread(target=work)
+    with Heartbeat(desk.loop, "cpu").beating():
+        thread.start()
+        try:
+            yield
+        finally:
+            stopped.set()
+            thread.join()
 
 
 @dataclass
@@ -40,22 +60,8 @@ class Site:
         assert reply.status == status, reply.data
         return reply.json()
 
-    @contextmanager
     def scoring(self):
-        """As if a worker were running."""
-        stopped = Event()
-
-        def work():
-            while not stopped.wait(0.02):
-                self.desk.loop.work()
-
-        thread = Thread(target=work)
-        thread.start()
-        try:
-            yield
-        finally:
-            stopped.set()
-            thread.join()
+        return working(self.desk)
 
     def deliver(self):
         """Whatever is due now."""

@@ -12,7 +12,8 @@ from benchmarks.calibrating import flags_and_misses, mark_agreement
 from pictomark import InputError, ModelError, Response, Scorer, calibrate
 from pictomark.demo import PICTURES
 from pictomark.encoders.pictures import Picture
-from pictomark.formats.labelled import Columns, read_labelled
+from pictomark.formats.file_options import FileOptions
+from pictomark.formats.labelled import Columns, read_labelled_exam
 from pictomark.formats.table import name_rows
 from pictomark.scoring.deciding import Decider
 from tests.support import CAT, nearly, pictomark, records, write_csv
@@ -36,6 +37,10 @@ def marked_rows():
     rows += [("cat", HOSTILE, "no", 0, 0, "<b>Thai", ""), ("cat", "", "no", 0, 0, "Thai", "")]
     rows += [("coffee", "A dog runs.", "Off topic", 0, "", "thai ", "dog; 6-10")]
     return [(f"r{number}", *row) for number, row in enumerate(rows)]
+
+
+def read_labelled(path, columns, pictures=PICTURES):
+    return read_labelled_exam(path, columns, FileOptions(pictures))[0]
 
 
 def calibrated(path, **options):
@@ -214,7 +219,8 @@ def test_a_sample_goes_to_the_examiners_and_back(tmp_path):
 
 
 def test_on_sails_few_are_missed_and_learners_fare_as_natives_do(sails):
-    rows = read_labelled(sails / "responses.csv", Columns("fits", "mark", group="group")).rows
+    columns = Columns("fits", "mark", group="group")
+    rows = read_labelled(sails / "responses.csv", columns, sails / "pictures").rows
     missed, learners, natives, *_ = flags_and_misses(rows, ["I like tea."], sails / "pictures", 0)
     assert missed <= 0.004
     assert max(learners, natives) <= 0.01

@@ -1,15 +1,15 @@
 """From a stored exam's verdicts to a calibration for each false-flag rate, and what it would do."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from pictomark.calibrating.appraisal import Appraisal, ExamFit
 from pictomark.calibrating.fittings import FittingStage, note_progress
-from pictomark.calibrating.from_file import Appraisal, appraise
 from pictomark.calibrating.labelled_exam import ReadExam, read_exam
 from pictomark.calibrating.labels import TOO_FEW, labels_of, rates_within_reach, sample_of
 from pictomark.calibrating.proposals import Draft, Estimate, Forecast, store_proposals
-from pictomark.calibration.exam_fitting import at_false_flags, fit_exam
 from pictomark.calibration.guarantee import Risk
 from pictomark.calibration.marker_fitting import FEWEST_MARKS, has_enough_marks
 from pictomark.errors import InputError, name_a_few
@@ -24,41 +24,45 @@ from pictomark.workers.dry_run import previews
 
 
 def fit_stored_exam(
-    artifacts: ArtifactStore, batches: BatchScorer, exam: Exam, fitting: int
+    artifacts: ArtifactStore,
+    batches: BatchScorer,
+    exam: Exam,
+    fitting: int,
+    give_way: Callable[[], None] = lambda: None,
 ) -> None:
     """The networks read each response once, so choosing among the rates later costs nothing."""
 
     def report(stage: FittingStage, done: int = 0, total: int = 0) -> None:
         with exam.database.transaction() as connection:
             note_progress(connection, fitting, stage, done, total)
+        give_way()
 
+    report(FittingStage.LOADING)
     in_force = artifacts.calibration(exam.current_calibration())
     model = batches.scorers.of(in_force).model
     report(FittingStage.READING)
-    # An exam's calibration carries its model's own, which is what the next one builds on.
-    base = in_force.model_copy(update={"exam": None, "marker": None})
+    base = artifacts.models_own(in_force)
     rows, notes = _labelled(artifacts, exam)
     pictures = dict(PromptPictures(exam))
-    read = read_exam(exam.name, model, base, rows, model_answers_of(exam), pictures)
+    read = read_exam(exam.name, model, base, rows, model_answers_of(exam), pictures, give_way)
     read = _without_scant_marks(read, notes, had_marks=in_force.marker is not None)
     answers = read.labelled.answers
     if not (rates := rates_within_reach(int((answers.sampled & (answers.labels == 1)).sum()))):
         raise InputError(TOO_FEW)
 
     report(FittingStage.FITTING, 0, len(rates))
-    fitted = fit_exam(read.labelled, base, Risk(false_flags=rates[-1]))
-    if (scale := fitted[0].scale) != in_force.scale:
+    fit = ExamFit(read, Risk(false_flags=rates[-1]))
+    if (scale := fit.calibration.scale) != in_force.scale:
         notes.append(
             f"Marks would run from {scale[0]} to {scale[1]}, but the verdicts given so far keep "
             f"their marks, from {in_force.scale[0]} to {in_force.scale[1]}."
         )
-    calibrations, appraisals = [], []
-    for done, rate in enumerate(rates, start=1):
-        calibration, held_out = at_false_flags(read.labelled, *fitted, rate)
-        calibrations.append(calibration)
-        appraisals.append(appraise(read, calibration, held_out, notes))
-        report(FittingStage.FITTING, done, len(rates))
+    appraisals = []
+    for told in fit.appraise_at(rates, notes):
+        appraisals.append(told)
+        report(FittingStage.FITTING, len(appraisals), len(rates))
 
+    calibrations = [told.calibration for told in appraisals]
     compared, total = 0, buckets_of(exam).total()
 
     def advance(more: int) -> None:

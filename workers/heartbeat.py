@@ -1,8 +1,7 @@
-"""A thread that keeps a worker loop's lease and, for a worker, its place in the status."""
+"""A thread that keeps a worker loop's leases and, for a worker, its place in the status."""
 
 import os
 import socket
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
@@ -44,8 +43,7 @@ class Heartbeat:
     def _beat_until(self, stopped: Event) -> None:
         settings = self._loop.settings
         while not stopped.wait(min(MAX_SECONDS_BETWEEN, settings.lease_seconds / 4)):
-            in_hand = self._loop.in_hand
-            if in_hand and time.monotonic() - in_hand[1] > settings.batch_timeout_seconds:
+            if self._loop.seconds_on_step() > settings.batch_timeout_seconds:
                 log.error("batch_hung", "A batch outlasted PICTOMARK_BATCH_TIMEOUT_SECONDS.")
                 os._exit(HUNG)  # Nothing else can interrupt a network.
             with suppress(ServiceError):  # The loop reports it.
@@ -55,6 +53,8 @@ class Heartbeat:
         with self._loop.database.transaction() as connection:
             if in_hand := self._loop.in_hand:
                 leases.renew(connection, in_hand[0], self._loop.settings.lease_seconds)
+            for task in self._loop.tasks_in_hand:
+                self._loop.tasks.renew(connection, task)
             if self._device:
                 self._sign_on(connection)
 

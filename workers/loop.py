@@ -1,25 +1,33 @@
-"""One process's work: claim a batch, score it, store it, and in between look for stranded work."""
+"""One process's work: claim a batch or a task, do it, and in between look for stranded work."""
 
 import time
 import uuid
 from collections.abc import Callable
+from functools import partial
 from threading import Lock
 
 from pictomark.db.database import Database
-from pictomark.db.tables import LIVE
+from pictomark.db.tables import LIVE, exams
 from pictomark.errors import PictomarkError, ServiceError
 from pictomark.exams.artifacts import ArtifactStore
+from pictomark.exams.exam import Exam
 from pictomark.exams.rescoring.runs import conclude_finished_runs
-from pictomark.logs import event_log
+from pictomark.logs import describe, event_log
 from pictomark.settings import QueueSettings
 from pictomark.workers import leases
 from pictomark.workers.batches import BatchScorer, BrokenWorkerError
 from pictomark.workers.jobs import Claim, JobQueue, Scored
+from pictomark.workers.task_kinds import HANDLERS, TaskContext
+from pictomark.workers.task_queue import Task, TaskQueue
 
 SWEEP_SECONDS = 1.0
 RETRY_SECONDS = 0.5
 STORING_PATIENCE_SECONDS = 60
 log = event_log("worker")
+
+
+class _TaskInterruptedError(Exception):
+    """The worker is stopping, or no longer holds the task."""
 
 
 class WorkerLoop:
@@ -28,6 +36,9 @@ class WorkerLoop:
         self.artifacts = ArtifactStore(database, settings)
         self.batches = BatchScorer(self.artifacts, settings.batch_size)
         self.in_hand: tuple[int, float] | None = None  # A lease, and since when.
+        self.tasks = TaskQueue(database, settings.lease_seconds, self.name)
+        self.tasks_in_hand: tuple[Task, ...] = ()  # A quick one can be inside a long one.
+        self._step_began = 0.0
         self.problem: str | None = None
         self.busy = Lock()
         self._queue = JobQueue(database, settings, self.name)
@@ -35,25 +46,83 @@ class WorkerLoop:
         self._next_sweep = 0.0
 
     def work(self, proceed: Callable[[], bool] = lambda: True, lane: int | None = None) -> None:
-        """Until nothing is left, or `proceed` says no before a batch."""
+        """Until nothing is left, or `proceed` says no before a step. A lane has only batches."""
         with self.busy:
             while proceed():
-                now = time.monotonic()
-                if now >= self._next_sweep:
-                    self._next_sweep = now + SWEEP_SECONDS
-                    leases.sweep_lapsed(self.database)
-                    conclude_finished_runs(self.database)
-                    self._forget_past_problems()
-                avoided = [exam for exam, until in self._avoided_until.items() if until > now]
-                if not (claim := self._queue.claim(self.batches.size, lane=lane, avoiding=avoided)):
+                self._sweep()
+                if lane is None:
+                    worked = (
+                        self._do_urgent(proceed)
+                        or self._do_task(proceed, quick=False)
+                        or self._do_batch(None)
+                    )
+                else:
+                    worked = self._do_batch(lane)
+                if not worked:
                     return
-                self.in_hand = claim.lease, time.monotonic()
-                try:
-                    self._handle(claim)
-                finally:
-                    self.in_hand = None
-                if claim.lane != LIVE:
-                    conclude_finished_runs(self.database)
+
+    def seconds_on_step(self) -> float:
+        """How long the batch in hand, or the present step of a task, has taken."""
+        if in_hand := self.in_hand:
+            return time.monotonic() - in_hand[1]
+        return time.monotonic() - self._step_began if self.tasks_in_hand else 0
+
+    def _sweep(self) -> None:
+        if (now := time.monotonic()) >= self._next_sweep:
+            self._next_sweep = now + SWEEP_SECONDS
+            leases.sweep_lapsed(self.database)
+            conclude_finished_runs(self.database)
+            self._forget_past_problems()
+
+    def _do_urgent(self, proceed: Callable[[], bool]) -> bool:
+        """One of each, so that neither examiners nor learners can keep the others waiting."""
+        return any([self._do_task(proceed, quick=True), self._do_batch(LIVE)])
+
+    def _do_batch(self, lane: int | None) -> bool:
+        now = time.monotonic()
+        avoided = [exam for exam, until in self._avoided_until.items() if until > now]
+        if not (claim := self._queue.claim(self.batches.size, lane=lane, avoiding=avoided)):
+            return False
+        self.in_hand = claim.lease, time.monotonic()
+        try:
+            self._handle(claim)
+        finally:
+            self._step_began, self.in_hand = time.monotonic(), None
+        if claim.lane != LIVE:
+            conclude_finished_runs(self.database)
+        return True
+
+    def _do_task(self, proceed: Callable[[], bool], *, quick: bool) -> bool:
+        if not (task := self.tasks.claim(quick=quick)):
+            return False
+        self._step_began, outer = time.monotonic(), self.tasks_in_hand
+        self.tasks_in_hand = (*outer, task)
+        try:
+            for exam in Exam.where(self.database, exams.c.id == task.exam_id):  # Unless erased.
+                give_way = partial(self._give_way, task, proceed)
+                context = TaskContext(self.artifacts, self.batches, exam, give_way)
+                self.tasks.finish(task, HANDLERS[task.kind](context, task.input))
+        except _TaskInterruptedError:
+            self.tasks.release(task)
+        except (BrokenWorkerError, ServiceError):
+            raise  # The task isn't at fault. It is taken up again when its lease lapses.
+        except Exception as error:
+            self.tasks.fail(task, describe(error))
+        finally:
+            self.tasks_in_hand = outer
+        return True
+
+    def _give_way(self, task: Task, proceed: Callable[[], bool]) -> None:
+        """Between a long task's steps, serve whoever is waiting."""
+        while proceed():
+            self._step_began = time.monotonic()
+            with self.database.transaction() as connection:
+                if not self.tasks.renew(connection, task):
+                    break
+            self._sweep()
+            if not self._do_urgent(proceed):
+                return
+        raise _TaskInterruptedError
 
     def _handle(self, claim: Claim) -> None:
         started = time.perf_counter()

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import case, func, select
+from sqlalchemy import case, exists, func, select
 
 from pictomark.db.database import Database
 from pictomark.db.dialects import clock
+from pictomark.db.review_tables import tasks
 from pictomark.db.tables import LIVE, exams, jobs, leases, responses, runs, tallies, workers
 from pictomark.exams.delivery.outbox import DeliveryStage, count_unsent
 from pictomark.exams.delivery.problems import DestinationProblem, all_problems
@@ -60,6 +61,7 @@ class Status:
 
 def living_workers(database: Database) -> list[WorkerStatus]:
     busy = workers.c.name.in_(select(leases.c.worker))
+    busy |= exists().where(tasks.c.worker == workers.c.name)
     with database.reading() as connection:
         now = clock(connection)
         up = now - workers.c.started_at

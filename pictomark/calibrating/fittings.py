@@ -1,29 +1,34 @@
 """The progress of fitting a calibration, kept where every server can show it."""
 
-from collections.abc import Collection
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, exists, insert, select, update
+from sqlalchemy import Connection, Update, delete, exists, insert, select, update
 
 from pictomark.db.database import Database
 from pictomark.db.dialects import clock
-from pictomark.db.review_tables import fittings, proposals
+from pictomark.db.review_tables import fittings, proposals, tasks
 from pictomark.db.tables import activations
 from pictomark.errors import ConflictError, NotFoundError
 from pictomark.exams.exam import Exam, LockMode
+from pictomark.exams.tasks import UNFINISHED, TaskKind, add_task
 
-SILENCE_SECONDS = 120
-_INTERRUPTED = "The server stopped while it was fitting. No label is lost, so fit again."
+_BROKEN = (
+    "The fitting couldn't finish, and the workers' log says why. No label is lost, so fit again."
+)
 
 
 class FittingStage(StrEnum):
+    WAITING = "waiting"
     LOADING = "loading"
     READING = "reading"
     FITTING = "fitting"
     COMPARING = "comparing"
     READY = "ready"
     FAILED = "failed"
+
+
+_ENDED = (FittingStage.READY.value, FittingStage.FAILED.value)
 
 
 class Fitting(NamedTuple):
@@ -37,51 +42,58 @@ class Fitting(NamedTuple):
 
     @property
     def under_way(self) -> bool:
-        return self.stage not in (FittingStage.READY, FittingStage.FAILED)
+        return self.stage not in _ENDED
 
 
-def latest_fitting(connection: Connection, exam: Exam) -> Fitting | None:
-    ours = select(*fittings.c[Fitting._fields], fittings.c.alive_until)
-    ours = ours.where(fittings.c.exam_id == exam.id).order_by(fittings.c.id.desc()).limit(1)
-    if (row := connection.execute(ours).one_or_none()) is None:
+def latest_fitting(connection: Connection, exam: Exam, *, ready: bool = False) -> Fitting | None:
+    """With `ready`, the latest that has proposals."""
+    has_task = exists().where(tasks.c.id == fittings.c.task_id, UNFINISHED)
+    ours = select(*fittings.c[Fitting._fields], has_task).where(fittings.c.exam_id == exam.id)
+    if ready:
+        ours = ours.where(fittings.c.stage == FittingStage.READY.value)
+    if (row := connection.execute(ours.order_by(fittings.c.id.desc()).limit(1)).first()) is None:
         return None
     fitting = Fitting._make(row[:-1])
-    if fitting.under_way and row.alive_until < clock(connection):
-        return fitting._replace(stage=FittingStage.FAILED, problem=_INTERRUPTED)
+    if fitting.under_way and not row[-1]:
+        return fitting._replace(stage=FittingStage.FAILED, problem=_BROKEN)
     return fitting
 
 
 def begin_fitting(exam: Exam, author: str) -> int:
-    """It replaces the earlier ones, but for those whose calibration has been in force."""
+    """Queue it for a worker. The earlier fit stays until this one is ready."""
     with exam.lock(LockMode.ADDING) as connection:
         if (last := latest_fitting(connection, exam)) and last.under_way:
             raise ConflictError(f"{last.author} is already fitting a calibration for this exam.")
-        had = select(activations.c.version).where(activations.c.exam_id == exam.id)
-        used = exists().where(proposals.c.fitting_id == fittings.c.id, proposals.c.version.in_(had))
-        connection.execute(delete(fittings).where(fittings.c.exam_id == exam.id, ~used))
-        now = clock(connection)
-        row = {"exam_id": exam.id, "author": author, "stage": FittingStage.LOADING.value}
-        new = insert(fittings).values(**row, started_at=now, alive_until=now + SILENCE_SECONDS)
-        return int(connection.execute(new.returning(fittings.c.id)).scalar_one())
+        row = {"exam_id": exam.id, "author": author, "stage": FittingStage.WAITING.value}
+        new = insert(fittings).values(**row, started_at=clock(connection))
+        fitting = int(connection.execute(new.returning(fittings.c.id)).scalar_one())
+        task = add_task(connection, exam, TaskKind.FIT, {"fitting": fitting})
+        connection.execute(update(fittings).where(fittings.c.id == fitting).values(task_id=task))
+        return fitting
+
+
+def delete_earlier_fittings(connection: Connection, exam: Exam, fitting: int) -> None:
+    """But for those whose calibration has been in force."""
+    had = select(activations.c.version).where(activations.c.exam_id == exam.id)
+    used = exists().where(proposals.c.fitting_id == fittings.c.id, proposals.c.version.in_(had))
+    earlier = (fittings.c.exam_id == exam.id) & (fittings.c.id < fitting)
+    connection.execute(delete(fittings).where(earlier, ~used))
 
 
 def note_progress(
     connection: Connection, fitting: int, stage: FittingStage, done: int = 0, total: int = 0
 ) -> None:
-    """It raises once the fitting is unwanted, as it is after an erasure."""
-    row = update(fittings).where(fittings.c.id == fitting)
-    if not connection.execute(row.values(stage=stage.value, done=done, total=total)).rowcount:
+    """It raises once the fitting is unwanted: after an erasure, or if another worker ended it."""
+    row = _under_way(fitting).values(stage=stage.value, done=done, total=total)
+    if not connection.execute(row).rowcount:
         raise NotFoundError("The fitting has been called off.")
-
-
-def keep_alive(database: Database, numbers: Collection[int]) -> None:
-    for number in numbers:
-        with database.transaction() as connection:
-            row = update(fittings).where(fittings.c.id == number)
-            connection.execute(row.values(alive_until=clock(connection) + SILENCE_SECONDS))
 
 
 def note_failure(database: Database, fitting: int, problem: str) -> None:
     with database.transaction() as connection:
-        row = update(fittings).where(fittings.c.id == fitting)
-        connection.execute(row.values(stage=FittingStage.FAILED.value, problem=problem))
+        row = _under_way(fitting).values(stage=FittingStage.FAILED.value, problem=problem)
+        connection.execute(row)
+
+
+def _under_way(fitting: int) -> Update:
+    return update(fittings).where(fittings.c.id == fitting, fittings.c.stage.not_in(_ENDED))

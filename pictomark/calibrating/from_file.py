@@ -3,18 +3,16 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from pictomark.atomic_write import replacing
-from pictomark.calibrating.labelled_exam import ReadExam, read_exam
-from pictomark.calibration.assessment import Assessment, assess
-from pictomark.calibration.calibration import FILE_NAME, Calibration
-from pictomark.calibration.exam_fitting import HeldOut, fit_exam
+from pictomark.calibrating.appraisal import ExamFit
+from pictomark.calibrating.labelled_exam import read_exam
+from pictomark.calibration.assessment import Assessment
+from pictomark.calibration.calibration import FILE_NAME
 from pictomark.calibration.guarantee import Risk
 from pictomark.calibration.report import page
-from pictomark.calibration.report.summary import cautions, summary
 from pictomark.errors import InputError
 from pictomark.formats.file_options import FileOptions
 from pictomark.formats.labelled import Columns, read_labelled_exam
@@ -37,13 +35,6 @@ class Calibrated:
     cautions: list[str]
     assessment: Assessment
     reading: list[str]  # How the file was read, if it is an export.
-
-
-class Appraisal(NamedTuple):
-    found: Assessment
-    summary: list[str]
-    cautions: list[str]
-    report: str  # HTML
 
 
 def calibrate(
@@ -101,24 +92,13 @@ def calibrate(
             f"{path.name}, {name_rows([each.line for each in read.unscorable])}: blank or not "
             "English. Such answers are always unscorable, and count in no rate."
         )
-    calibration, held_out = fit_exam(read.labelled, scorer.calibration, risk)
-    told = appraise(read, calibration, held_out, notes)
+    told = ExamFit(read, risk).appraise(notes)
     with replacing(files[1]) as draft:
         draft.write_text(told.report, "utf-8", errors="replace")
-        calibration.save(files[0])
+        told.calibration.save(files[0])
     return Calibrated(
-        *files, calibration.version, told.summary, told.cautions, told.found, exam.notes
+        *files, told.calibration.version, told.summary, told.cautions, told.found, exam.notes
     )
-
-
-def appraise(
-    read: ReadExam, calibration: Calibration, held_out: HeldOut, notes: list[str]
-) -> Appraisal:
-    found, risk = assess(read.labelled, calibration, held_out), calibration.risk
-    quoted = [page.Written(each.response.response_id, each.response.text) for each in read.rows]
-    advice = summary(found, risk), cautions(found, risk) + notes
-    report = page.render(read.labelled, calibration, found, quoted, read.pictures, *advice)
-    return Appraisal(found, *advice, report)
 
 
 def _risk(false_flags: float, reviews: float, false_word_flags: float) -> Risk:

@@ -1,7 +1,7 @@
 """Having the networks read an exam's labelled responses, just as they do when scoring."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from itertools import cycle
 from typing import NamedTuple
@@ -32,6 +32,7 @@ class ReadExam(NamedTuple):
     rows: list[Labelled]  # One for each of the exam's own answers.
     pictures: list[Picture]
     unscorable: list[Labelled]
+    base: Calibration  # The model's own, which an exam's builds on.
 
 
 def read_exam(
@@ -41,6 +42,7 @@ def read_exam(
     rows: Sequence[Labelled],
     model_answers: Sequence[Response],
     by_prompt: Mapping[str, Picture],
+    after_chunk: Callable[[], None] = lambda: None,
 ) -> ReadExam:
     """Prompts that have the same picture are one prompt. One with no label is only a rival."""
     names = {picture: name for name, picture in reversed(list(by_prompt.items()))}
@@ -60,6 +62,7 @@ def read_exam(
             for chunk in in_chunks(responses, prompts):
                 yield from extractor.extract(chunk, views, set(prompts.values()))
                 advance(len(chunk))
+                after_chunk()
 
     def paired(rows: Sequence[Labelled]) -> list[tuple[Labelled, Features]]:
         return list(zip(rows, features([each.response for each in rows]), strict=True))
@@ -93,7 +96,7 @@ def read_exam(
         ),
         _marked_words(read if least == -math.inf else []),
     )
-    return ReadExam(labelled, [row for row, _ in read], pictures, unscorable)
+    return ReadExam(labelled, [row for row, _ in read], pictures, unscorable, base)
 
 
 def _unrelated(prompt_ids: list[str]) -> list[Labelled]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, insert, select
 
-from pictomark.calibrating.fittings import FittingStage, note_progress
+from pictomark.calibrating.fittings import FittingStage, delete_earlier_fittings, note_progress
 from pictomark.calibration.calibration import Calibration
 from pictomark.db.dialects import insert_many
 from pictomark.db.review_tables import changes, fittings, proposals
@@ -50,6 +50,7 @@ class Proposal(NamedTuple):
 def store_proposals(exam: Exam, fitting: int, drafts: Sequence[Draft]) -> None:
     with exam.lock(LockMode.SHARED) as connection:
         note_progress(connection, fitting, FittingStage.READY)
+        delete_earlier_fittings(connection, exam, fitting)
         for calibration, forecast, report, changed in drafts:
             new = insert(proposals).values(
                 fitting_id=fitting,

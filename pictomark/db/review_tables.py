@@ -2,7 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
 
-from pictomark.db.columns import index_where, metadata, numbered, part_of, required
+from pictomark.db.columns import Id, index_where, metadata, numbered, part_of, required
 from pictomark.db.dialects import TypedText
 
 uploads = numbered(
@@ -36,16 +36,30 @@ samples = Table(
     Index(None, "exam_id", "place"),
 )
 
+# What the console asks of the workers. One that has ended has an output or a failure.
+tasks = numbered(
+    "tasks",
+    part_of("exam"),
+    required("kind", Text),
+    required("input", Text),  # JSON
+    Column("output", Text),  # JSON
+    Column("failure", TypedText),
+    Column("worker", Text),
+    required("leased_until", Double, server_default="0"),
+    required("attempts", Integer, server_default="0"),
+    Column("expires_at", Double),
+)
+
 fittings = numbered(
     "fittings",
     part_of("exam", index=True),
     required("author", Text),
     required("started_at", Double),
-    required("alive_until", Double),
     required("stage", Text),
     required("done", Integer, server_default="0"),
     required("total", Integer, server_default="0"),
     Column("problem", TypedText),
+    Column("task_id", Id),  # The task is deleted soon after it ends.
 )
 
 # A fitting gives one for each false-flag rate that its labels can vouch for.

@@ -48,10 +48,12 @@ class ArtifactStore:
         """With its model, even the shipped one, so that an upgrade changes no exam unasked."""
         model, files = calibration.model, []
         if not self._holds(model):
+            folder = self._folders[model]
+            weights = sorted(folder.glob("*.safetensors"))
+            paths = *weights, *(each.with_suffix(".json") for each in weights), folder / FILE_NAME
             files = [
                 {"model": model, "name": path.name, "content": path.read_bytes()}
-                for weights in sorted(self._folders[model].glob("*.safetensors"))
-                for path in (weights, weights.with_suffix(".json"))
+                for path in paths
                 if path.exists()
             ]
         content = calibration.model_dump_json(exclude_none=True)
@@ -61,6 +63,14 @@ class ArtifactStore:
             row = {"version": calibration.version, "model": model, "content": content}
             connection.execute(upsert(connection, calibrations).on_conflict_do_nothing(), row)
         return calibration.version
+
+    def models_own(self, calibration: Calibration) -> Calibration:
+        """The calibration that came with this one's model."""
+        path = self.model_folder(calibration.model) / FILE_NAME
+        if path.exists() and (own := Calibration.load(path)).model == calibration.model:
+            return own
+        # Release 0.1 stored models without it. An exam's has all of it but the words' curve.
+        return calibration.model_copy(update={"exam": None, "marker": None})
 
     def model_folder(self, model: str) -> Path:
         folder = self._folders.get(model) or self.settings.cache_folder / "models" / model

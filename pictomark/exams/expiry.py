@@ -1,18 +1,43 @@
-"""Deleting what has had its time: sessions, links, sign-in attempts and unimported uploads."""
+"""Deleting what has had its time: sessions, links, sign-in attempts, tasks and uploads."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Event, Thread
 
 from sqlalchemy import delete, exists, select
 
 from pictomark.db.database import Database
 from pictomark.db.dialects import clock
 from pictomark.db.people_tables import attempts, links, sessions
-from pictomark.db.review_tables import attentions, uploads
+from pictomark.db.review_tables import attentions, tasks, uploads
+from pictomark.errors import ServiceError
+
+SECONDS_BETWEEN = 20
 
 
 def delete_expired(database: Database) -> None:
-    for table in uploads, attentions, attempts, links, sessions:
+    for table in uploads, tasks, attentions, attempts, links, sessions:
         with database.reading() as connection:  # Looking needn't hold up SQLite's writers.
             expired = table.c.expires_at < clock(connection)
             found = connection.scalar(select(exists().where(expired)))
         if found:
             with database.transaction() as connection:
                 connection.execute(delete(table).where(expired))
+
+
+@contextmanager
+def deleting_expired(database: Database) -> Iterator[None]:
+    stopped = Event()
+
+    def keep_deleting() -> None:
+        while not stopped.wait(SECONDS_BETWEEN):
+            with suppress(ServiceError):
+                delete_expired(database)
+
+    thread = Thread(target=keep_deleting, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        thread.join()

@@ -7,6 +7,7 @@ from pictomark.accounts.links import LINK_HOURS, first_link
 from pictomark.db.database import Database
 from pictomark.exams.delivery.destinations import WEBHOOK
 from pictomark.exams.delivery.dispatcher import Dispatcher, Sender
+from pictomark.exams.expiry import deleting_expired
 from pictomark.logs import event_log
 from pictomark.server import lti, webhooks
 from pictomark.server.app import create_app
@@ -37,6 +38,7 @@ def services(settings: QueueSettings, host: str, port: int) -> Iterator[AppConte
         database = stack.enter_context(Database(settings))
         context = stack.enter_context(closing(AppContext(database, settings)))
         stack.enter_context(Dispatcher(context.artifacts, SENDERS).running())
+        stack.enter_context(deleting_expired(database))
         stack.enter_context(Polling(context).running())
         stack.enter_context(serving(listener, create_app(context)))
         log.info("listening", "Listening on {url}.", url=address_of(listener))

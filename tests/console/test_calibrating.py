@@ -3,25 +3,33 @@
 from itertools import product
 
 import pytest
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 
-from pictomark.calibrating.fittings import begin_fitting
+from pictomark import calibrate
+from pictomark.calibrating.fittings import begin_fitting, latest_fitting
 from pictomark.calibrating.labels import labels_of, sample_of
 from pictomark.calibrating.proposals import proposals_of
 from pictomark.calibrating.samples import draw_sample
+from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.decisions import Decision
-from pictomark.db.review_tables import fittings
+from pictomark.db.review_tables import proposals, tasks
 from pictomark.db.schema import metadata
-from pictomark.errors import ConflictError, NotFoundError
+from pictomark.errors import ConflictError, NotFoundError, ServiceError
+from pictomark.exams.activation import activate
 from pictomark.exams.erasure import belonging_to, erase_exam, erase_responses
+from pictomark.exams.exam import LockMode
 from pictomark.exams.rescoring.changes import changes_in_run, changes_proposed
 from pictomark.exams.review.browsing import FLAGGED, SAMPLE, Selection
 from pictomark.exams.review.items import review_items
 from pictomark.exams.review.verdicts import Verdict, give_verdict
+from pictomark.exams.tasks import TaskKind, add_task
 from pictomark.exams.uploads import keep_upload
 from pictomark.workers.fitting import fit_stored_exam
+from pictomark.workers.heartbeat import sign_off
+from pictomark.workers.task_queue import MOST_ATTEMPTS
 from tests.console.visitors import Visitor
-from tests.queueing import OFF_TOPIC, answers, entry
+from tests.queueing import OFF_TOPIC, PICTURES, answers, entry
+from tests.support import CAT, COFFEE, write_csv
 
 OPENINGS = ("A", "The", "I see a", "There is a", "This", "It shows a")
 ENDINGS = ("is here", "is close to us", "looks warm and soft today")
@@ -94,8 +102,8 @@ def test_a_forecast_comes_true_and_an_erasure_takes_its_report(site):
     fitting = begin_fitting(desk.exam, "Examiner A")
     with pytest.raises(ConflictError, match="already fitting"):
         begin_fitting(desk.exam, "Examiner B")
-    assert "Loading the model" in head.get("/exams/1/calibrate").text
-    fit_stored_exam(desk.artifacts, desk.loop.batches, desk.exam, fitting)
+    assert "No worker is running" in head.get("/exams/1/calibrate").text
+    desk.loop.work()
     offered = proposals_of(desk.exam, fitting)
     assert [each.forecast.rate for each in offered] == [0.03, 0.04, 0.05]
     assert len({each.version for each in offered}) == 3
@@ -136,11 +144,99 @@ def test_a_forecast_comes_true_and_an_erasure_takes_its_report(site):
     assert left == {"api_keys", "persons", "sessions", "tallies"}
 
 
-def test_a_fitting_whose_server_died_can_be_begun_again(embedded_site):
-    desk = embedded_site.desk
+def labelled_exam(site):
+    desk, head = site.desk, Visitor.signed_in(site)
+    entries = honest_answers()[20:80]
+    desk.score(entries)
+    draw_sample(desk.artifacts, desk.exam, 200, 0)
+    label(desk, head.person)
+    return desk, head, entries
+
+
+def latest(desk):
+    with desk.database.reading() as connection:
+        return latest_fitting(connection, desk.exam)
+
+
+def stored_tasks(desk):
+    with desk.database.reading() as connection:
+        return connection.execute(select(tasks).order_by(tasks.c.id)).all()
+
+
+def test_a_fitting_gives_way_and_outlives_its_workers(site):
+    desk, head, _ = labelled_exam(site)
+    first = begin_fitting(desk.exam, "Examiner A")
+    assert desk.new_loop().tasks.claim(quick=False)
+    desk.loop.work()
+    assert latest(desk).stage == "waiting"  # Its lease holds.
+    sign_off(desk.database, stored_tasks(desk)[0].worker)
+    desk.loop.work(lambda: latest(desk).stage != "reading")  # This worker is told to stop.
+    assert (latest(desk).stage, stored_tasks(desk)[0].attempts) == ("reading", 1)
+
+    served_during = []
+
+    def arrive_midway():
+        if (stage := latest(desk).stage) == "fitting" and len(stored_tasks(desk)) == 1:
+            desk.submit([entry("late")])
+            response = {"response_id": "", "prompt_id": "cat", "text": SECRET}
+            version = desk.exam.current_calibration()
+            given = {"calibration": version, "picture": PICTURES["cat"].digest}
+            with desk.exam.lock(LockMode.SHARED) as connection:
+                add_task(connection, desk.exam, TaskKind.TRY, given | {"response": response})
+        elif stored_tasks(desk)[1:] and stored_tasks(desk)[1].output and not desk.exam.waiting():
+            served_during.append(stage)
+        return True
+
+    desk.loop.work(arrive_midway)
+    assert (served_during[0], latest(desk).stage) == ("fitting", "ready")
+
+    second = begin_fitting(desk.exam, "Examiner B")
+    for _ in range(MOST_ATTEMPTS):
+        assert (dying := desk.new_loop()).tasks.claim(quick=False)
+        sign_off(desk.database, dying.name)
+    desk.loop.work()
+    shown = head.get("/exams/1/calibrate").text
+    assert "The fitting couldn't finish" in shown
+    assert "Examiner A fitted this" in shown
+    assert "At most 5% false flags" in shown
+    assert not proposals_of(desk.exam, second)
+
+    third = begin_fitting(desk.exam, "Examiner B")
+    desk.loop.work()
+    assert proposals_of(desk.exam, third)
+    assert not proposals_of(desk.exam, first)
+
+
+def test_a_file_and_the_console_give_one_calibration(embedded_site, tmp_path):
+    desk, _, entries = labelled_exam(embedded_site)
+    other_words = desk.artifacts.read(desk.calibration_file(word_slope=9, word_intercept=1), None)
+    activate(desk.exam, "me", desk.artifacts.store(other_words), {})
+    begin_fitting(desk.exam, "Examiner A")
+    desk.loop.work()
+    with desk.database.reading() as connection:
+        [stored] = connection.scalars(select(proposals.c.calibration))
+
+    responses = [each.response for each in entries]
+    rows = [(each.response_id, each.prompt_id, each.text, "yes") for each in responses]
+    file = write_csv(tmp_path / "x.csv", rows, ("response_id", "prompt_id", "text", "fits"))
+    (folder := tmp_path / "pictures").mkdir()
+    for name, picture in ("cat", CAT), ("cup", COFFEE):
+        (folder / f"{name}{picture.suffix}").write_bytes(picture.read_bytes())
+    done = calibrate(
+        file, label_column="fits", pictures=folder, out=tmp_path / "out", max_false_flags=0.05
+    )
+    ours, theirs = Calibration.parse(stored, ""), Calibration.load(done.calibration)
+    named = {"fitted_on": True, "exam": {"name"}}
+    assert ours.model_dump_json(exclude=named) == theirs.model_dump_json(exclude=named)
+
+
+def test_a_worker_scores_a_tried_answer_and_nothing_of_it_is_kept(site):
+    desk, examiner = site.desk, Visitor.signed_in(site)
     desk.score(answers(1))
-    begin_fitting(desk.exam, "Examiner A")
-    with desk.database.transaction() as connection:
-        connection.execute(update(fittings).values(alive_until=0))
-    assert "The server stopped" in Visitor.signed_in(embedded_site).get("/exams/1/calibrate").text
-    begin_fitting(desk.exam, "Examiner A")
+    assert "No worker is running" in examiner.post("/exams/1/try", text=SECRET).text
+    with site.scoring():
+        assert "Its relevance is" in examiner.post("/exams/1/try", text=SECRET).text
+        given = {"calibration": "", "response": {"response_id": "", "prompt_id": "", "text": ""}}
+        with pytest.raises(ServiceError, match="no calibration"):
+            site.context.ask(desk.exam, TaskKind.TRY, given)
+    assert stored_tasks(desk) == []

@@ -13,12 +13,13 @@ from pictomark.exams.exam import Exam
 from tests.console.test_calibrating import honest_answers, label
 from tests.console.visitors import PASSWORD
 from tests.queueing import DOUBTFUL, OFF_TOPIC, entry
+from tests.serving import working
 from tests.support import CAT, COFFEE, pictomark, write_csv
 
 MARKUP = "<img src=x onerror=alert(1)>\"'><script>alert(2)<"
 
 
-class FeatureExtractor:
+class Examiner:
     """One who has only a keyboard, and checks each page that they come to."""
 
     def __init__(self, page):
@@ -68,7 +69,7 @@ class FeatureExtractor:
 def test_from_upload_through_review_and_calibration_to_an_approved_run(
     embedded_desk, start_service, page, tmp_path, monkeypatch
 ):
-    desk, examiner = embedded_desk, FeatureExtractor(page)
+    desk, examiner = embedded_desk, Examiner(page)
     monkeypatch.setenv("PICTOMARK_SECOND_READER", "false")
     monkeypatch.setenv("PICTOMARK_MAX_CHANGED", "0")
     server = start_service("serve", "--no-worker", "--port", 0, ready="/welcome/")
@@ -124,7 +125,9 @@ def test_from_upload_through_review_and_calibration_to_an_approved_run(
 
     examiner.use("Try a prompt", "link")
     page.keyboard.type(DOUBTFUL)
-    examiner.sees("Perhaps: cat")
+    examiner.sees("No worker is running")
+    with working(desk):
+        examiner.sees("Perhaps: cat")
     examiner.checks()
 
     examiner.use("Calibrate", "link")
@@ -138,6 +141,9 @@ def test_from_upload_through_review_and_calibration_to_an_approved_run(
     desk.score([entry(text, text) for text in vague], pictures={})
     examiner.press("l")
     examiner.use("Fit a calibration")
+    examiner.sees("No worker is running")
+    examiner.checks()
+    desk.loop.work()
     examiner.sees("At most 4% false flags")
     examiner.tab_to(page.get_by_role("slider"))
     page.keyboard.press("ArrowRight")

@@ -1,11 +1,7 @@
 """The console as a part of the server."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
 from fastapi import APIRouter, FastAPI
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
@@ -14,7 +10,6 @@ from starlette.routing import Route
 from pictomark.accounts.sessions import SESSION_HOURS
 from pictomark.server.console import ROOT
 from pictomark.server.console.assets import serve_asset
-from pictomark.server.console.background import Background
 from pictomark.server.console.headers import SafetyHeaders
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.pages import (
@@ -44,17 +39,10 @@ def add_console(app: FastAPI, context: AppContext) -> None:
     routes += [route for part in PARTS for route in part.pages.routes]
     console = Starlette(routes=routes, exception_handlers={HTTPException: _no_such_page})
     console.router.redirect_slashes = False
-    background = Background(context)
-    console.state.context, console.state.background = context, background
+    console.state.context = context
     console.state.media = Media(context.database, 3_600 * SESSION_HOURS)
 
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:  # A mounted application gets none.
-        background.start()
-        yield
-        await run_in_threadpool(background.close)
-
-    doors = APIRouter(lifespan=lifespan, include_in_schema=False)
+    doors = APIRouter(include_in_schema=False)
     for path in "/", ROOT:
         doors.add_api_route(path, _to_the_console)
     app.include_router(doors)

@@ -16,7 +16,6 @@ from pictomark.exams.exam import Exam
 from pictomark.exams.prompts import Prompt, prompts_of
 from pictomark.exams.stats.overview import buckets_of
 from pictomark.server.console import ROOT
-from pictomark.server.console.background import Background
 from pictomark.server.console.cookies import NEWS, SECRET, Cookies, form_token
 from pictomark.server.console.rendering import render
 from pictomark.server.context import AppContext
@@ -29,7 +28,6 @@ class PageRequest:
     def __init__(self, http: Request) -> None:
         self.http = http
         self.context: AppContext = http.app.state.context
-        self.background: Background = http.app.state.background
         self.database, self.artifacts = self.context.database, self.context.artifacts
         self.settings = self.context.settings
         self.cookies = Cookies(self.settings.public_url or "")

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from pictomark.calibrating import proposals
-from pictomark.calibrating.fittings import latest_fitting
+from pictomark.calibrating.fittings import begin_fitting, latest_fitting
 from pictomark.calibrating.labels import TOO_FEW, sample_of
 from pictomark.calibrating.samples import MOST_IN_A_DRAW, draw_sample
 from pictomark.calibration.guarantee import Risk, answers_needed
@@ -17,6 +17,7 @@ from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.pages.runs import CHANGES_LISTED, rescore_now
 from pictomark.server.console.routing import Pages, Who
 from pictomark.server.console.wording import counted
+from pictomark.workers.status import living_workers
 
 pages = Pages("/exams/{exam}/calibrate")
 _USUAL_RATE = Risk().false_flags
@@ -27,8 +28,9 @@ def calibrate_page(request: PageRequest) -> Response:
     exam = request.exam
     with request.database.reading() as connection:
         sample, fitting = sample_of(connection, exam), latest_fitting(connection, exam)
+        fitted = latest_fitting(connection, exam, ready=True)
         undoable = last_verdict(connection, exam, request.person)
-    offered = proposals.proposals_of(exam, fitting.id) if fitting else []
+    offered = proposals.proposals_of(exam, fitted.id) if fitted else []
     version = exam.current_calibration()
     choice, after = _choice(request, offered, version), request.asked_number("after") or 0
     return request.page(
@@ -41,6 +43,8 @@ def calibrate_page(request: PageRequest) -> Response:
         needed=answers_needed(_USUAL_RATE),
         most=MOST_IN_A_DRAW,
         fitting=fitting,
+        fitted=fitted,
+        no_worker=fitting and fitting.under_way and not living_workers(request.database),
         offered=offered,
         choice=choice,
         changes=offered and changes_proposed(exam, offered[choice].id, after, CHANGES_LISTED + 1),
@@ -64,7 +68,8 @@ def fit(request: PageRequest) -> Response:
     with request.database.reading() as connection:
         if not sample_of(connection, request.exam).rates:
             raise InputError(TOO_FEW)
-    request.background.fit(request.exam, request.person.name)
+    begin_fitting(request.exam, request.person.name)
+    request.context.wake()
     return request.go(request.url("calibrate"))
 
 

@@ -5,27 +5,27 @@ from typing import Any
 from starlette.responses import Response
 
 from pictomark.exams.prompts import Prompt
+from pictomark.exams.tasks import TaskKind
 from pictomark.scoring.results import MAX_TEXT_LENGTH
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.routing import Pages
 from pictomark.server.console.wording import reasons
+from pictomark.workers.status import living_workers
 
-PATIENCE_SECONDS = 1  # Then the page asks again, so that a loading model ties up no thread.
 pages = Pages("/exams/{exam}/try")
 
 
 @pages.get()
 def try_page(request: PageRequest) -> Response:
-    prompt = _prompt(request)
-    if prompt:  # The model loads while they think of an answer.
-        request.background.try_answer(
-            request.exam.current_calibration(), prompt, "A dog is running.", 0
-        )
     return _page(request)
 
 
 def _page(request: PageRequest, **result: Any) -> Response:
-    shown = {"record": None, "loading": False} | result
+    shown = {
+        "record": None,
+        "waiting": False,
+        "no_worker": not living_workers(request.database),
+    } | result
     return request.page("try", prompt=_prompt(request), longest=MAX_TEXT_LENGTH, **shown)
 
 
@@ -38,8 +38,13 @@ def try_answer(request: PageRequest) -> Response:
     )
     if not (prompt and text.strip()):
         return _page(request)
-    if not (record := request.background.try_answer(version, prompt, text, PATIENCE_SECONDS)):
-        return _page(request, loading=True)
+    if not living_workers(request.database):
+        return _page(request, waiting=True)
+    response = {"response_id": "tried", "prompt_id": prompt.name, "text": text}
+    asked = {"question": prompt.question, "min_words": prompt.min_words}
+    given = {"calibration": version, "picture": prompt.picture, "response": response | asked}
+    if not (record := request.context.ask(request.exam, TaskKind.TRY, given)):
+        return _page(request, waiting=True)  # The page asks again.
     why = reasons(record, request.artifacts.calibration(version), prompt.picture)
     return _page(request, record=record, reasons=why)
 

@@ -1,6 +1,7 @@
 // Parts of a page that keep themselves up to date. The server renders them, as it does the rest.
 
 const REFRESH_MS = 1500;
+const AGAIN_MS = 500;
 const TYPING_MS = 150;
 const CONTROLS = "a, button, input, select, textarea, summary, [tabindex]";
 
@@ -58,7 +59,7 @@ function goLive(form) {
     if (!fresh) return tellOfTrouble(form, page);
     replaceRegion(region, fresh);
     if (asked) history.replaceState(null, "", asked);
-    if ("again" in fresh.dataset) send();
+    if ("again" in fresh.dataset) timer = setTimeout(send, AGAIN_MS);
   }
 
   form.addEventListener("input", ({ target }) => {

@@ -1,0 +1,44 @@
+"""What a worker does for each kind of task."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pictomark.calibrating.fittings import note_failure
+from pictomark.errors import InputError
+from pictomark.exams.artifacts import ArtifactStore
+from pictomark.exams.exam import Exam
+from pictomark.exams.tasks import Json, TaskKind
+from pictomark.scoring.results import Response
+from pictomark.workers.batches import BatchScorer
+
+
+class TaskContext(NamedTuple):
+    artifacts: ArtifactStore
+    batches: BatchScorer
+    exam: Exam
+    give_way: Callable[[], None]  # A long task calls it between steps, outside any transaction.
+
+
+def _try_answer(context: TaskContext, given: Json) -> Json:
+    artifacts, response = context.artifacts, Response(**given["response"])
+    scorer = context.batches.scorers.of(artifacts.calibration(given["calibration"]))
+    pictures = artifacts.pictures({response.prompt_id: given["picture"]})
+    [result] = scorer.score_responses([response], pictures)
+    return result.to_dict()
+
+
+def _fit(context: TaskContext, given: Json) -> Json:
+    from pictomark.workers.fitting import fit_stored_exam  # It loads torch.
+
+    artifacts, batches, exam, give_way = context
+    try:
+        fit_stored_exam(artifacts, batches, exam, given["fitting"], give_way)
+    except InputError as error:
+        note_failure(exam.database, given["fitting"], str(error))
+    return {}
+
+
+HANDLERS: dict[TaskKind, Callable[[TaskContext, Json], Json]] = {
+    TaskKind.TRY: _try_answer,
+    TaskKind.FIT: _fit,
+}
