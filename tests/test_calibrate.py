@@ -12,10 +12,12 @@ from benchmarks.calibrating import flags_and_misses, mark_agreement
 from pictomark import InputError, ModelError, Response, Scorer, calibrate
 from pictomark.demo import PICTURES
 from pictomark.encoders.pictures import Picture
+from pictomark.encoders.versions import model_version
 from pictomark.formats.file_options import FileOptions
 from pictomark.formats.labelled import Columns, read_labelled_exam
 from pictomark.formats.table import name_rows
 from pictomark.scoring.deciding import Decider
+from pictomark.settings import SHIPPED_MODEL
 from tests.support import CAT, nearly, pictomark, records, write_csv
 
 HEADER = ("response_id", "prompt_id", "text", "On topic?", "band", "second", "L1", "wrong")
@@ -169,6 +171,12 @@ def test_a_fault_in_the_spreadsheet_is_named_by_its_rows(tmp_path, rows, column,
     with pytest.raises(InputError, match=message):
         calibrated(path, mark_column="band", wrong_words_column="wrong")
     assert not (tmp_path / "marked").exists()
+
+
+def test_a_models_files_alone_give_its_version(scorer, tmp_path):
+    assert model_version(SHIPPED_MODEL) == scorer.model.version
+    with pytest.raises(ModelError, match="missing or damaged"):
+        model_version(tmp_path)
 
 
 def test_one_class_and_contradictions_are_noted(tmp_path):

@@ -60,8 +60,9 @@ class Status:
 
 
 def living_workers(database: Database) -> list[WorkerStatus]:
-    busy = workers.c.name.in_(select(leases.c.worker))
-    busy |= exists().where(tasks.c.worker == workers.c.name)
+    busy = workers.c.name.in_(select(leases.c.worker)) | exists().where(
+        tasks.c.worker == workers.c.name
+    )
     with database.reading() as connection:
         now = clock(connection)
         up = now - workers.c.started_at

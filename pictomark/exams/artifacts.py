@@ -15,6 +15,7 @@ from pictomark.db.database import Database
 from pictomark.db.dialects import among, upsert
 from pictomark.db.tables import calibrations, model_files
 from pictomark.encoders.pictures import Picture
+from pictomark.encoders.versions import model_version
 from pictomark.errors import ModelError, NotFoundError, ServiceError
 from pictomark.settings import SHIPPED_MODEL, ScoringSettings
 
@@ -33,9 +34,11 @@ class ArtifactStore:
         path = calibration or (model or SHIPPED_MODEL) / FILE_NAME
         loaded = Calibration.load(path)
         if model and (model != SHIPPED_MODEL or self._folders.get(loaded.model) != model):
-            from pictomark.scoring.scorer import Scorer
-
-            Scorer(self.settings.model_copy(update={"model": model, "calibration": path}))
+            if (version := model_version(model)) != loaded.model:
+                raise ModelError(
+                    f"{path} was made for model {loaded.model}, not {version}. Use that model, or "
+                    "calibrate again with this one."
+                )
             self._folders[loaded.model] = model
         elif loaded.model not in self._folders and not self._holds(loaded.model):
             raise ModelError(

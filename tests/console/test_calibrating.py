@@ -192,7 +192,8 @@ def test_a_fitting_gives_way_and_outlives_its_workers(site):
 
     second = begin_fitting(desk.exam, "Examiner B")
     for _ in range(MOST_ATTEMPTS):
-        assert (dying := desk.new_loop()).tasks.claim(quick=False)
+        dying = desk.new_loop()
+        assert dying.tasks.claim(quick=False)
         sign_off(desk.database, dying.name)
     desk.loop.work()
     shown = head.get("/exams/1/calibrate").text
