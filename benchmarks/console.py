@@ -95,7 +95,7 @@ def examined(loop: WorkerLoop, person: Person, size: int) -> Exam:
         scripts = review_items(connection, exam, sample.after(connection, 0, LABELLED))
     for each in scripts:  # Labelled by the model itself, with its doubts taken as on topic.
         assert each.outcome
-        said = Decision(each.outcome.record["decision"])
+        said = each.outcome.result.decision
         verdict = Verdict(Decision.ON_TOPIC if said is Decision.REVIEW else said)
         give_verdict(artifacts, sample, person, each.id, verdict, seen=each.state)
     started = time.process_time()

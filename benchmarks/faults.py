@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 from sqlalchemy import func, select
@@ -22,7 +22,7 @@ from pictomark.db.tables import results
 from pictomark.demo import PICTURES
 from pictomark.exams.outcomes import outcomes
 from pictomark.formats.responses import read_responses
-from pictomark.scoring.results import Record, Response
+from pictomark.scoring.results import Response
 from pictomark.workers.status import read_status
 
 # Each gets the deployment, the worker that holds a batch, and the next file to be submitted.
@@ -96,7 +96,7 @@ ON_SERVERS: list[Fault] = [restart_redis, *ANYWHERE, restart_postgresql]
 
 
 class Sitting(NamedTuple):
-    records: list[Record]
+    records: list[dict[str, Any]]
     stored: int  # Results in the whole history.
     lapsed: int
     seconds: float
@@ -126,7 +126,7 @@ def sit(deployment: Deployment, responses: Sequence[Response], faults: Sequence[
     with deployment.database.reading() as connection:
         stored = connection.scalar(select(func.count()).select_from(results)) or 0
     return Sitting(
-        [record for _, record in outcomes(exam)],
+        [result.to_dict() for _, result in outcomes(exam)],
         stored,
         int(read_status(deployment.database).totals.get("lapsed", 0)),
         seconds,
@@ -134,7 +134,7 @@ def sit(deployment: Deployment, responses: Sequence[Response], faults: Sequence[
     )
 
 
-def compare(disturbed: Sitting, expected: Sequence[Record]) -> dict[str, float]:
+def compare(disturbed: Sitting, expected: Sequence[dict[str, Any]]) -> dict[str, float]:
     found = {record["response_id"]: record for record in disturbed.records}
     pairs = [
         (each, found[each["response_id"]]) for each in expected if each["response_id"] in found

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pictomark.calibration.decisions import Decision
 from pictomark.demo import PICTURES
 from pictomark.entries import Entry, Outcome
 from pictomark.formats.exam_file import read_exam_file
 from pictomark.formats.file_options import FileOptions
 from pictomark.formats.result_files import write_results
-from pictomark.scoring.results import Response
+from pictomark.scoring.results import Response, Result, SentenceScore, Versions
 
 RESPONSES, WORDS = 100_000, 20
 VOCABULARY = ("a", "the", "cat", "dog", "is", "looking", "at", "camera", "with", "green", "eyes")
@@ -19,15 +20,14 @@ VOCABULARY = ("a", "the", "cat", "dog", "is", "looking", "at", "camera", "with",
 
 def outcomes() -> Iterator[Outcome]:
     rng = random.Random(0)
-    versions = dict.fromkeys(("model", "calibration", "picture", "second_reader"), "0123456789ab")
+    versions = Versions(*["0123456789ab"] * 4)
     for number in range(RESPONSES):
         text = " ".join(rng.choices(VOCABULARY, k=WORDS))
         entry = Entry(Response(f"r{number}", "cat", text), f"c{number // 4}", {"class": "1A"})
-        ids = {"response_id": f"r{number}", "prompt_id": "cat", "versions": versions}
-        sentences = [{"start": 0, "end": len(text), "relevance": rng.random()}]
-        verdict = {"decision": "on_topic", "relevance": rng.random(), "mark": 4}
-        found = {"sentences": sentences, "suspect_words": [], "advisories": []}
-        yield Outcome(entry, ids | verdict | found)
+        sentences = [SentenceScore(0, len(text), rng.random())]
+        decided = Decision.ON_TOPIC, rng.random(), 4
+        result = Result(f"r{number}", "cat", *decided, sentences, [], [], False, versions)
+        yield Outcome(entry, result)
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from pictomark.errors import InputError
-from pictomark.scoring.results import Record, Response
+from pictomark.scoring.results import Response, Result
 
 MAX_NAME_LENGTH = 500  # PostgreSQL can't index much longer ones.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -21,7 +21,7 @@ class Entry(NamedTuple):
 
 class Outcome(NamedTuple):
     entry: Entry
-    record: Record
+    result: Result
 
 
 def require_name(kind: str, name: str) -> None:

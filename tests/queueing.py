@@ -70,7 +70,7 @@ class Desk:
 
     def records(self, exam="x"):
         found = outcomes(Exam.named(self.database, "default", exam))
-        return {record["response_id"]: record for _, record in found}
+        return {result.response_id: result.to_dict() for _, result in found}
 
     def decisions(self, exam="x"):
         return {name: record["decision"] for name, record in self.records(exam).items()}

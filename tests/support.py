@@ -2,14 +2,16 @@ import csv
 import json
 import os
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from benchmarks.servers import PICTOMARK
-from pictomark import Response
+from pictomark import Decision, Response, Result
 from pictomark.demo import PICTURES
 from pictomark.entries import Entry, Outcome
 from pictomark.formats.exam_file import read_exam_file
+from pictomark.scoring.results import Versions
 
 CAT, COFFEE = PICTURES / "cat.jpg", PICTURES / "coffee.jpg"
 SUBJECTS = {"cat": ("cat", "kitten"), "coffee": ("cup", "coffee"), "astronaut": ("woman", "lady")}
@@ -34,8 +36,13 @@ def records(json_lines):
     return [json.loads(line) for line in json_lines.splitlines()]
 
 
-def outcome(record, text=""):
-    return Outcome(Entry(Response("", "", text)), record)
+def result_with(**changes):
+    plain = Result("007", "cat", Decision.ON_TOPIC, 0.75, 4, [], [], [], False, Versions(*"mcps"))
+    return replace(plain, **changes)
+
+
+def outcome(result, text=""):
+    return Outcome(Entry(Response("", "", text)), result)
 
 
 def write_csv(path, rows, header=("response_id", "prompt_id", "text")):

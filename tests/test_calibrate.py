@@ -106,8 +106,8 @@ def test_calibrating_again_at_another_risk_changes_only_thresholds(tmp_path):
     texts = [*(row[2] for row in marked_rows()[::9]), "A dog is here.", "I like trains."]
     responses, cat = [Response("r", "cat", text) for text in texts], {"cat": Picture.read(CAT)}
     regraded = [
-        Decider(after).regraded(text, cat["cat"].digest, result.to_dict(), grounds.to_json())
-        for text, (result, grounds) in zip(
+        Decider(after).regraded(text, cat["cat"].digest, result, raw).to_dict()
+        for text, (result, raw) in zip(
             texts, made[0].score_with_raw_scores(responses, cat), strict=True
         )
     ]

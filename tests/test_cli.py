@@ -29,7 +29,7 @@ def test_a_table_shows_text_as_text_and_says_what_it_leaves_out(scorer, capsys, 
     monkeypatch.setenv("COLUMNS", "200")
     text = "A [bold]cat[/bold] :smile: \x1b[2J"
     [result] = scorer.score_responses([Response("[red]", "p", text)], {"p": CAT})
-    show_results([outcome(result.to_dict(), text)] * (TABLE_ROWS + 1), None, always_table=True)
+    show_results([outcome(result, text)] * (TABLE_ROWS + 1), None, always_table=True)
     shown = capsys.readouterr()
     assert shown.out.count("A [bold]cat[/bold] :smile:  [2J") == shown.out.count("[red]") == 100
     assert "first 100" in shown.err

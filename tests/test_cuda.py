@@ -98,7 +98,7 @@ def test_really_running_out_of_memory_halves_the_batch_and_loses_nothing():
         finally:
             torch.cuda.set_per_process_memory_fraction(1.0)
         assert loop.batches.size < 8_000
-        assert [record for _, record in outcomes(exam)] == nearly(expected, 1e-4)
+        assert [result.to_dict() for _, result in outcomes(exam)] == nearly(expected, 1e-4)
 
 
 def test_a_worker_starts_one_process_for_each_gpu_and_scores_on_it(monkeypatch, tmp_path):
@@ -117,7 +117,7 @@ def test_a_worker_starts_one_process_for_each_gpu_and_scores_on_it(monkeypatch, 
             )
             exam = store_submission(artifacts, "default", "x", entries, demo_pictures()).exam
             eventually(lambda: not exam.waiting())
-            assert sum(record["read_twice"] for _, record in outcomes(exam))
+            assert sum(result.read_twice for _, result in outcomes(exam))
         status = json.loads(subprocess.check_output([*PICTOMARK, "status", "--json"]))
     finally:
         worker.kill()

@@ -12,7 +12,7 @@ from pictomark.errors import InputError
 from pictomark.formats.picture_folder import read_pictures
 from pictomark.formats.responses import read_responses
 from pictomark.formats.result_files import write_results
-from tests.support import CAT, COFFEE, outcome, write_csv
+from tests.support import CAT, COFFEE, outcome, result_with, write_csv
 
 CLEAN = 'response_id,prompt_id,text\n007,park,NA\n2,park,"It\u2019s a café, ""open""."\n3,park,\n'
 EXPECTED = [
@@ -112,7 +112,7 @@ def test_two_pictures_for_one_prompt_are_refused(tmp_path):
 def test_no_cell_of_a_csv_is_a_formula(scorer, tmp_path):
     text = ' =HYPERLINK("a cat")'
     [result] = scorer.score_responses([Response("@1", "-p", text)], {"-p": CAT})
-    write_results([outcome(result.to_dict(), text)], tmp_path / "out.csv")
+    write_results([outcome(result, text)], tmp_path / "out.csv")
     [row] = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert (row["response_id"], row["prompt_id"], row["text"]) == ("'@1", "'-p", f"'{text}")
     assert float(row["relevance"]) == result.relevance
@@ -120,22 +120,26 @@ def test_no_cell_of_a_csv_is_a_formula(scorer, tmp_path):
 
 def test_a_failure_leaves_the_earlier_results_whole(tmp_path):
     def failing():
-        yield outcome({"suspect_words": 3})
+        yield outcome(result_with(mark=3))
         raise InputError("stopped")
 
     out = tmp_path / "out" / "results.json"
-    write_results([outcome({"suspect_words": 1}), outcome({"n": 2})], out)
+    earlier = result_with(mark=1), result_with(mark=2)
+    write_results(map(outcome, earlier), out)
     with pytest.raises(InputError, match="stopped"):
         write_results(failing(), out)
-    assert json.loads(out.read_text()) == [{"suspect_words": 1}, {"n": 2}]
+    assert json.loads(out.read_text()) == [each.to_dict() for each in earlier]
     assert list(out.parent.iterdir()) == [out]
 
 
 def test_a_private_result_file_stays_private(tmp_path):
     out = tmp_path / "results.jsonl"
     out.touch(mode=0o600)
-    write_results([outcome({"n": 1})], out)
-    assert (out.read_text(), out.stat().st_mode & 0o777) == ('{"n": 1}\n', 0o600)
+    write_results([outcome(result_with())], out)
+    assert (json.loads(out.read_text()), out.stat().st_mode & 0o777) == (
+        result_with().to_dict(),
+        0o600,
+    )
 
 
 def test_results_replace_earlier_results_but_never_responses(path, tmp_path):

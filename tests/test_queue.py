@@ -236,6 +236,7 @@ def test_workers_revisions_runs_and_erasures_at_once_leave_one_right_result_each
     stored = list(outcomes(desk.exam))
     fresh = desk.scorer.recalibrated(desk.artifacts.calibration(desk.exam.current_calibration()))
     expected = fresh.score_responses([each.entry.response for each in stored], PICTURES)
-    assert [each.record.pop("revision", 1) for each in stored].count(7) == 30
-    assert [each.record for each in stored] == nearly([each.to_dict() for each in expected])
+    records = [each.result.to_dict() for each in stored]
+    assert [each.pop("revision", 1) for each in records].count(7) == 30
+    assert records == nearly([each.to_dict() for each in expected])
     assert len(stored) == 50

@@ -23,7 +23,8 @@ from pictomark.exams.prompts import PromptPictures
 from pictomark.exams.rescoring.approval import approve, reject, roll_back
 from pictomark.exams.rescoring.nights import last_night, night_due, start_night
 from pictomark.exams.rescoring.runs import Run, start_run
-from pictomark.scoring.deciding import Decider
+from pictomark.scoring.deciding import Decider, RawScores
+from pictomark.scoring.results import Result
 from pictomark.scoring.scorer import KEPT_WORD_PROBABILITY, Scorer
 from pictomark.workers.dry_run import preview
 from tests.queueing import DOUBTFUL, ON_TOPIC, PICTURES, TEXTS, entry, one_of_each
@@ -57,7 +58,11 @@ def test_grading_stored_raw_scores_again_equals_scoring_afresh(scorer, limits, w
     changed = type(scorer.calibration)(**scorer.calibration.model_dump() | changes)
     responses, cat = [Response("r", "cat", text) for text in VARIED], PICTURES["cat"].digest
     regraded = [
-        Decider(changed).regraded(text, cat, result.to_dict(), raw_scores.to_json())
+        Decider(changed)
+        .regraded(
+            text, cat, Result.from_json(result.to_json()), RawScores.from_json(raw_scores.to_json())
+        )
+        .to_dict()
         for text, (result, raw_scores) in zip(
             VARIED, scorer.score_with_raw_scores(responses, PICTURES), strict=True
         )
@@ -101,7 +106,7 @@ def test_a_large_change_waits_for_approval_and_can_be_rolled_back(scored):
     run = scored.rescore(max_changed=0.33)
     assert (run.row.state, scored.records()) == ("awaiting_approval", before)
     assert run.report.prompts[0].flag_rates == {"off_topic": (1 / 3, 2 / 3), "review": (1 / 3, 0)}
-    assert [each.record["decision_before"] for each in run.changes()] == ["review"]
+    assert [each.result.to_dict()["decision_before"] for each in run.changes()] == ["review"]
     assert scored.rescore().row.id == run.row.id
     with pytest.raises(ConflictError, match="can't be rolled back"):
         roll_back(run, "me")

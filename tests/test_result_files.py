@@ -11,35 +11,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from pictomark import Response
+from pictomark import Decision, Response
 from pictomark.cli.output import show_results
 from pictomark.entries import Entry, Outcome
 from pictomark.errors import InputError
 from pictomark.formats.result_files import write_results
 from pictomark.formats.results import workbook
 from pictomark.formats.results.highlights import highlighted
+from pictomark.scoring.results import Override, SentenceScore, SuspectWord
 from tests.file_support import EXPORTS, csv_rows, read, texts, write_xlsx, write_zip
-from tests.support import CAT, records
+from tests.support import CAT, records, result_with
 
 HOSTILE = ['=HYPERLINK("x")', "\t+1+1", "@a", "-2+3", "<r><t>a</t></r>", "<script>a</script>"]
-OVERRIDE = {"examiner": "Examiner A", "reason": "=It fits.", "at": "2026-01-05T09:00:00+00:00",
-            "model_decision": "unscorable", "model_mark": None}  # fmt: skip
+OVERRIDE = Override(
+    "Examiner A", "=It fits.", "2026-01-05T09:00:00+00:00", "c", Decision.UNSCORABLE, None
+)
 
 
 def scored(text="A dog.", candidate="", columns=None, *, entry=None, **changes):
     entry = entry or Entry(Response("007", "cat", text), candidate, columns or {})
-    record = {
-        "response_id": entry.response.response_id,
-        "prompt_id": entry.response.prompt_id,
-        "decision": "on_topic",
-        "relevance": 0.75,
-        "mark": 4,
-        "sentences": [],
-        "suspect_words": [],
-        "advisories": [],
-        "versions": {"model": "m"},
-    }
-    return Outcome(entry, record | changes)
+    ids = {"response_id": entry.response.response_id, "prompt_id": entry.response.prompt_id}
+    return Outcome(entry, result_with(**ids | changes))
 
 
 def overridden():
@@ -90,7 +82,7 @@ def test_a_workbook_says_where_a_cell_is_cut_and_spills_onto_more_sheets(tmp_pat
 
 def test_json_lines_add_the_users_columns_only_where_there_are_some(tmp_path):
     write_results([scored(), scored("", "c1", {"mark": "B"})], out := tmp_path / "a.jsonl")
-    plain = scored().record
+    plain = scored().result.to_dict()
     assert records(out.read_text()) == [
         plain,
         plain | {"candidate_id": "c1", "columns": {"mark": "B"}},
@@ -98,7 +90,7 @@ def test_json_lines_add_the_users_columns_only_where_there_are_some(tmp_path):
 
 
 def test_a_page_keeps_text_as_text_and_shows_an_override(tmp_path):
-    outcomes = [scored(text, text, {text: text}, decision="review") for text in HOSTILE]
+    outcomes = [scored(text, text, {text: text}, decision=Decision.REVIEW) for text in HOSTILE]
     write_results([*outcomes, overridden()], tmp_path / "a.html")
     page = BeautifulSoup((tmp_path / "a.html").read_text("utf-8"), "html.parser")
     assert [each.text for each in page.select(".review blockquote")] == HOSTILE
@@ -119,16 +111,13 @@ def test_the_terminal_shows_an_override(capsys, monkeypatch):
 
 
 def flagged(start, end):
-    return {"start": start, "end": end, "word": '"><b>', "probability": 0.9, "suggestions": ["cat"]}
+    return SuspectWord(start, end, '"><b>', 0.9, ["cat"])
 
 
 def test_highlights_fall_on_their_words():
-    sentences = [
-        {"start": 0, "end": 8, "relevance": 0.9},
-        {"start": 9, "end": 15, "relevance": 0.1},
-    ]
-    record = {"sentences": sentences, "suspect_words": [flagged(11, 14)]}
-    html = BeautifulSoup(highlighted("🐈 & <b>. A dog.", record), "html.parser")
+    sentences = [SentenceScore(0, 8, 0.9), SentenceScore(9, 15, 0.1)]
+    result = result_with(sentences=sentences, suspect_words=[flagged(11, 14)])
+    html = BeautifulSoup(highlighted("🐈 & <b>. A dog.", result), "html.parser")
     assert (html.span.text, html.span.mark.text, html.b) == ("A dog.", "dog", None)
 
 
@@ -137,11 +126,11 @@ SPANS = st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)), max_size=4)
 
 @given(st.text("a<>&\"' é🐈", max_size=20), SPANS, SPANS)
 def test_highlighting_is_well_formed_and_changes_no_text(text, sentences, words):
-    record = {
-        "sentences": [{"start": start, "end": end, "relevance": 0} for start, end in sentences],
-        "suspect_words": [flagged(*span) for span in words],
-    }
-    assert "".join(ElementTree.fromstring(f"<p>{highlighted(text, record)}</p>").itertext()) == text
+    result = result_with(
+        sentences=[SentenceScore(*span, 0) for span in sentences],
+        suspect_words=[flagged(*span) for span in words],
+    )
+    assert "".join(ElementTree.fromstring(f"<p>{highlighted(text, result)}</p>").itertext()) == text
 
 
 def documents(path):
@@ -166,7 +155,7 @@ def test_qti_goes_back_under_its_own_names(tmp_path):
 )
 def test_qti_holds_back_a_mark_that_awaits_an_examiner(tmp_path, name, version, pending):
     outcomes = [
-        scored("a\x0b<", "a@b", decision="review"),
+        scored("a\x0b<", "a@b", decision=Decision.REVIEW),
         overridden(),
         scored("", "a@b", mark=None),
     ]
@@ -202,7 +191,7 @@ def test_an_exports_results_can_be_read_again_as_responses(scorer, tmp_path, nam
     exam = read(EXPORTS / "moodle.csv")
     results = scorer.score_responses([each.response for each in exam.entries], exam.pictures)
     pairs = zip(exam.entries, results, strict=True)
-    write_results([Outcome(entry, result.to_dict()) for entry, result in pairs], tmp_path / name)
+    write_results([Outcome(entry, result) for entry, result in pairs], tmp_path / name)
     again = read(tmp_path / name, CAT)
     assert [each[:2] for each in again.entries] == [each[:2] for each in exam.entries]
     assert (texts(again)[2], again.entries[2].columns["decision"]) == ("", "unscorable")

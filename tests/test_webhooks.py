@@ -130,7 +130,7 @@ def test_a_change_during_a_delivery_follows_it_and_a_dead_couriers_work_is_taken
     site.desk.score([entry("r", ON_TOPIC)], revise=True)
     site.deliver()
     assert receiver.events == []
-    sent = [(each, DELIVERED) for each in taken if each.outcome.record["response_id"] == "r"]
+    sent = [(each, DELIVERED) for each in taken if each.outcome.result.response_id == "r"]
     record_reports(site.desk.database, sent)
     site.deliver()
     let_time_pass(site)

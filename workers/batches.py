@@ -1,6 +1,5 @@
 """Scoring one batch, so that a response that breaks the model harms no other."""
 
-import json
 import sys
 from collections.abc import Iterator, Sequence
 
@@ -8,8 +7,8 @@ from pictomark.calibration.calibration import Calibration
 from pictomark.errors import ModelError, PictomarkError, ServiceError
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.logs import describe, event_log
-from pictomark.scoring.deciding import Decider
-from pictomark.scoring.results import Record
+from pictomark.scoring.deciding import Decider, RawScores
+from pictomark.scoring.results import Result
 from pictomark.workers.jobs import Job, Scored
 from pictomark.workers.scorers import Scorers, try_out
 
@@ -33,12 +32,11 @@ class BatchScorer:
         outcomes: dict[int, Scored | str] = {}
         decider = Decider(calibration)
         for id_, _, picture, response, earlier in jobs:
-            if earlier and (
-                record := decider.regraded(
-                    response.text, picture, json.loads(earlier.record), earlier.raw_scores
-                )
-            ):
-                outcomes[id_] = _scored(record, earlier.raw_scores)
+            if not earlier:
+                continue
+            stored = Result.from_json(earlier.record), RawScores.from_json(earlier.raw_scores)
+            if result := decider.regraded(response.text, picture, *stored):
+                outcomes[id_] = Scored.of(result, earlier.raw_scores)
         for part in _by_pictures([job for job in jobs if job.id not in outcomes]):
             outcomes |= self._isolating(calibration, part)
         self._batches_that_fitted += 1
@@ -52,7 +50,7 @@ class BatchScorer:
         try:
             results = scorer.score_with_raw_scores([job.response for job in jobs], pictures)
             return {
-                job.id: _scored(result.to_dict(), raw_scores.to_json())
+                job.id: Scored.of(result, raw_scores.to_json())
                 for job, (result, raw_scores) in zip(jobs, results, strict=True)
             }
         except (ModelError, ServiceError):
@@ -88,12 +86,6 @@ def _by_pictures(jobs: list[Job]) -> Iterator[list[Job]]:
     each = list(groups.values())
     for start in range(0, len(each), PICTURES_IN_MEMORY):
         yield [job for group in each[start : start + PICTURES_IN_MEMORY] for job in group]
-
-
-def _scored(record: Record, raw_scores: str) -> Scored:
-    compact = json.dumps(record, separators=(",", ":"), allow_nan=False)
-    listed_by = record["relevance"], len(record["suspect_words"])
-    return Scored(record["decision"], record["mark"], compact, raw_scores, *listed_by)
 
 
 def _is_out_of_memory(error: Exception) -> bool:

@@ -33,7 +33,7 @@ from pictomark.exams.delivery.outbox import Event, announce
 from pictomark.exams.exam import LockMode, lock_exam
 from pictomark.exams.outcomes import CURRENT_RESULT
 from pictomark.exams.stats.counting import count_scored
-from pictomark.scoring.results import Response
+from pictomark.scoring.results import Response, Result
 from pictomark.settings import QueueSettings
 from pictomark.workers.tallies import add_to_tallies
 
@@ -51,6 +51,8 @@ _FREE = jobs.c.lease.is_(None) & jobs.c.failure.is_(None)
 
 
 class Earlier(NamedTuple):
+    """The result that a job replaces, as it is stored."""
+
     id: int
     record: str
     raw_scores: str
@@ -70,12 +72,19 @@ class Job(NamedTuple):
 
 
 class Scored(NamedTuple):
+    """A result, as its columns in the database."""
+
     decision: str
     mark: int | float | None
     record: str
     raw_scores: str
     relevance: float | None
     suspects: int
+
+    @classmethod
+    def of(cls, result: Result, raw_scores: str) -> Self:
+        listed_by = result.relevance, len(result.suspect_words)
+        return cls(result.decision.value, result.mark, result.to_json(), raw_scores, *listed_by)
 
 
 class Claim(NamedTuple):

@@ -6,7 +6,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pictomark.calibration import agreement
 from pictomark.calibration.assessment import Assessment
@@ -16,6 +15,7 @@ from pictomark.calibration.exam_fitting import FOLDS, shares_of_kinds
 from pictomark.calibration.labelled import LabelledExam
 from pictomark.calibration.report import plots
 from pictomark.encoders.pictures import Picture
+from pictomark.templating import templates_in
 
 FILE_NAME = "report.html"
 ERRORS_SHOWN = 8
@@ -68,24 +68,25 @@ def render(
         each.name: each.thresholds for each in calibration.exam.prompts if each.thresholds
     }
     bands = {(each.off_topic_below, each.review_below) for each in thresholds.values()}
-    environment = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-    )
-    return environment.get_template("report.html").render(
-        name=labelled.name,
-        calibration=calibration,
-        found=found,
-        summary=summary,
-        cautions=cautions,
-        thresholds=thresholds,
-        shared=len(bands) == 1,
-        plots=_plots(found, calibration, next(iter(bands)) if len(bands) == 1 else None),
-        doubted=worst(1, Decision.ON_TOPIC),
-        passed=worst(0, Decision.OFF_TOPIC),
-        kinds={kind: label for kind, (label, _, _) in plots.STYLES.items()},
-        limits=agreement,
-        folds=FOLDS,
-        picked=int((~answers.random & ~answers.unrelated).sum()),
+    return (
+        templates_in(__package__, ".")
+        .get_template("report.html")
+        .render(
+            name=labelled.name,
+            calibration=calibration,
+            found=found,
+            summary=summary,
+            cautions=cautions,
+            thresholds=thresholds,
+            shared=len(bands) == 1,
+            plots=_plots(found, calibration, next(iter(bands)) if len(bands) == 1 else None),
+            doubted=worst(1, Decision.ON_TOPIC),
+            passed=worst(0, Decision.OFF_TOPIC),
+            kinds={kind: label for kind, (label, _, _) in plots.STYLES.items()},
+            limits=agreement,
+            folds=FOLDS,
+            picked=int((~answers.random & ~answers.unrelated).sum()),
+        )
     )
 
 

@@ -18,7 +18,7 @@ from pictomark.formats.result_files import Scored, write_results
 from pictomark.formats.results.text_files import write_json_lines
 from pictomark.formats.results.wording import describe_override, describe_suspect
 from pictomark.progress import stderr
-from pictomark.scoring.results import Record
+from pictomark.scoring.results import Result
 
 TABLE_ROWS = 100
 DECISION_STYLES = {
@@ -41,10 +41,10 @@ def show_results(
 
     def counted() -> Iterator[Outcome]:
         nonlocal flagged
-        for entry, record in scored:
-            decisions[record["decision"]] += 1
-            flagged += bool(record["suspect_words"])
-            yield Outcome(entry, record)
+        for entry, result in scored:
+            decisions[result.decision] += 1
+            flagged += bool(result.suspect_words)
+            yield Outcome(entry, result)
 
     rows, note = counted(), ""
     if out:
@@ -75,26 +75,26 @@ def _table(scored: Scored) -> Table:
         show_edge=False,
         collapse_padding=True,
     )
-    for entry, record in scored:
-        relevance, mark = record["relevance"], record["mark"]
+    for entry, result in scored:
+        relevance, mark = result.relevance, result.mark
         table.add_row(
-            Text("\n").join(map(_plain, filter(None, [record["response_id"], entry.candidate]))),
-            _plain(record["prompt_id"]),
-            Text(record["decision"], DECISION_STYLES[record["decision"]]),
+            Text("\n").join(map(_plain, filter(None, [result.response_id, entry.candidate]))),
+            _plain(result.prompt_id),
+            Text(result.decision, DECISION_STYLES[result.decision]),
             "" if relevance is None else f"{relevance:.3f}",
             "" if mark is None else str(mark),
-            _annotated(entry.response.text, record),
+            _annotated(entry.response.text, result),
         )
     return table
 
 
-def _annotated(text: str, record: Record) -> Text:
+def _annotated(text: str, result: Result) -> Text:
     shown = _plain(text)
-    notes = [Text(advisory["message"], "dim") for advisory in record["advisories"]]
-    for word in record["suspect_words"]:
-        shown.stylize("bold underline", word["start"], word["end"])
+    notes = [Text(advisory.message, "dim") for advisory in result.advisories]
+    for word in result.suspect_words:
+        shown.stylize("bold underline", word.start, word.end)
         notes.append(_plain(describe_suspect(word), "cyan"))
-    if override := record.get("override"):
+    if override := result.override:
         notes.append(_plain(describe_override(override), "magenta"))
     return Text("\n").join([shown, *notes] if text.strip() else notes)
 

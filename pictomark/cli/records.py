@@ -2,7 +2,7 @@
 
 import json
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option, confirm
 
@@ -13,7 +13,7 @@ from pictomark.cli.settings_options import EXAMS, with_settings
 from pictomark.cli.storage import open_database, open_exam
 from pictomark.errors import InputError, NotFoundError, name_a_few
 from pictomark.progress import stderr
-from pictomark.scoring.results import Record
+from pictomark.scoring.results import Result
 from pictomark.settings import QueueSettings
 
 ResponseId = Annotated[str, Option(metavar="ID", help="The response_id.")]
@@ -56,15 +56,20 @@ def history(settings: QueueSettings, exam: options.ExamName, response: ResponseI
 
     with open_exam(settings, exam) as stored:
         for event in events_of(stored, response):
-            print(printable(_in_words(event)) if sys.stdout.isatty() else json.dumps(event))
+            if sys.stdout.isatty():
+                print(printable(_in_words(event)))
+            else:
+                print(json.dumps(event, default=Result.to_dict))
 
 
-def _in_words(event: Record) -> str:
+def _in_words(event: dict[str, Any]) -> str:
     name = event["event"]
     if result := event.get("result"):
-        versions = ", ".join(f"{kind} {version}" for kind, version in result["versions"].items())
+        versions = ", ".join(
+            f"{kind} {version}" for kind, version in result.versions.by_kind().items()
+        )
         run = f" in run {event['run']}" if event["run"] else ""
-        what = f"scored{run}: {result['decision']}, mark {result['mark']} ({versions})"
+        what = f"scored{run}: {result.decision}, mark {result.mark} ({versions})"
     elif name == "submitted":
         what = f"revision {event['revision']} submitted: {event['text']}"
     elif name == "overridden":

@@ -47,7 +47,7 @@ def score(
         results = Scorer(settings).score_responses((each.response for each in ahead), by_prompt)
         with progress_bar("Scoring", len(entries)) as advance:
             for done, (entry, result) in enumerate(zip(behind, results, strict=True), 1):
-                yield Outcome(entry, result.to_dict())
+                yield Outcome(entry, result)
                 if done % ROWS_PER_UPDATE == 0:
                     advance(ROWS_PER_UPDATE)
 

@@ -1,6 +1,6 @@
 """Everything that has happened to one response, as an appeal needs it."""
 
-import json
+from typing import Any
 
 from sqlalchemy import select
 
@@ -16,12 +16,14 @@ from pictomark.db.tables import (
 )
 from pictomark.exams.exam import Exam
 from pictomark.exams.outcomes import as_typed, iso_time
-from pictomark.scoring.results import Record
+from pictomark.scoring.results import Result
+
+HistoryEvent = dict[str, Any]  # Its keys depend on its "event". A "result" is a Result.
 
 
-def history(exam: Exam, response_id: str) -> list[Record]:
+def history(exam: Exam, response_id: str) -> list[HistoryEvent]:
     """Oldest first. `current` marks the text, result and override that count."""
-    events: list[tuple[float, str, Record]] = []
+    events: list[tuple[float, str, HistoryEvent]] = []
     with exam.database.reading() as connection:
         response = exam.response(connection, response_id)
         id_ = response.id
@@ -37,7 +39,8 @@ def history(exam: Exam, response_id: str) -> list[Record]:
                 events.append((row.submitted_at, "submitted", sent))
         scored = select(results, runs).select_from(results.outerjoin(runs))
         for row in connection.execute(scored.where(results.c.response_id == id_)):
-            made = {"revision": row.revision, "result": json.loads(row.record), "run": row.run_id}
+            result = Result.from_json(row.record)
+            made = {"revision": row.revision, "result": result, "run": row.run_id}
             made |= {"run_state": row.state, "current": row.id == result_id}
             events.append((row.scored_at, "scored", made))
             by_run = {"run": row.run_id}

@@ -2,17 +2,19 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import select
 
+from pictomark.calibration.decisions import Decision
 from pictomark.db.dialects import AnyRow, AnySelect
 from pictomark.db.tables import current_results, jobs, overrides, responses, results
 from pictomark.entries import NO_COLUMNS, Entry, Outcome
 from pictomark.exams.exam import Exam
-from pictomark.scoring.results import Record, Response
+from pictomark.scoring.results import Override, Response, Result
 
 PAGE_SIZE = 5_000
 
@@ -70,27 +72,21 @@ def pages(exam: Exam, query: AnySelect, size: int = PAGE_SIZE) -> Iterator[list[
 
 
 def outcome(row: AnyRow) -> Outcome:
-    _, text, question, min_words, candidate, columns, revision, stored, *override = row[:14]
-    record: Record = json.loads(stored)
+    _, text, question, min_words, candidate, columns, revision, stored, *overriding = row[:14]
+    result = Result.from_json(stored)
     if revision > 1:
-        record["revision"] = revision
-    decision, mark, examiner, reason, made_at, calibration = override
+        result = replace(result, revision=revision)
+    decision, mark, examiner, reason, made_at, calibration = overriding
     if decision:
-        by_model = {"model_decision": record["decision"], "model_mark": record["mark"]}
-        why = {
-            "examiner": examiner,
-            "reason": reason,
-            "at": iso_time(made_at),
-            "calibration": calibration,
-        }
-        record |= {"decision": decision, "mark": as_typed(mark), "override": why | by_model}
-    response = Response(record["response_id"], record["prompt_id"], text, question, min_words)
+        override = Override(
+            examiner, reason, iso_time(made_at), calibration, result.decision, result.mark
+        )
+        result = replace(
+            result, decision=Decision(decision), mark=as_typed(mark), override=override
+        )
+    response = Response(result.response_id, result.prompt_id, text, question, min_words)
     entry = Entry(response, candidate or "", json.loads(columns) if columns else NO_COLUMNS)
-    return Outcome(entry, record)
-
-
-def models_decision(record: Record) -> str:
-    return str(record["override"]["model_decision"] if "override" in record else record["decision"])
+    return Outcome(entry, result)
 
 
 def iso_time(seconds: float) -> str:

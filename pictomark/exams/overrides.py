@@ -1,6 +1,5 @@
 """An examiner's verdict on a response, which outlives any re-scoring of the same text."""
 
-import json
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from pictomark.exams.exam import Exam, LockMode
 from pictomark.exams.outcomes import CURRENT_RESULT
 from pictomark.exams.stats.counting import recounting
 from pictomark.scoring.deciding import Decider, RawScores
+from pictomark.scoring.results import Result
 
 MAX_REASON_LENGTH = 5_000
 
@@ -85,7 +85,8 @@ def record_override(
     elif decision == result.decision:
         mark = result.mark
     elif decision and decision is not Decision.UNSCORABLE:
-        mark = mark_for(decision, calibration, response.text, result.record, result.raw_scores)
+        stored = Result.from_json(result.record), RawScores.from_json(result.raw_scores)
+        mark = mark_for(decision, calibration, response.text, *stored)
     row = {"response_id": response.id, "revision": response.revision, "decision": decision}
     row |= {"mark": mark, "mark_given": mark_given, "calibration": result.calibration}
     new = insert(overrides).values(**row, **provenance._asdict(), made_at=clock(connection))
@@ -111,17 +112,16 @@ def _require_on_scale(mark: float, calibration: Calibration) -> None:
 
 
 def mark_for(
-    decision: Decision, calibration: Calibration, text: str, record: str, stored: str
+    decision: Decision, calibration: Calibration, text: str, result: Result, raw: RawScores
 ) -> float:
     """The model's mark, had it been as sure as the examiner is."""
-    decider, result = Decider(calibration), json.loads(record)
+    decider = Decider(calibration)
     if decision is Decision.OFF_TOPIC:
         return calibration.scale[0]
-    if result["relevance"] is None:
+    if result.relevance is None:
         raise InputError("The model couldn't score this response, so give its mark too.")
-    raw = RawScores.from_json(stored)
     _, flagged = decider.words.flags(text, raw.words, off_topic=False)
-    relevance = 1 if decision is Decision.ON_TOPIC else result["relevance"]
+    relevance = 1 if decision is Decision.ON_TOPIC else result.relevance
     # As for a doubted answer, that is never the mark for being off topic.
-    share = flagged / len(result["sentences"])
+    share = flagged / len(result.sentences)
     return decider.mark(Decision.REVIEW, relevance, share, raw.estimate)

@@ -1,7 +1,7 @@
 """Applying a calibration's thresholds, which stored results can undergo without any network."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.decisions import Decision, content_mark
 from pictomark.errors import ServiceError
-from pictomark.scoring.results import PICTURE_VERSION_LENGTH, Record, SuspectWord
+from pictomark.scoring.results import PICTURE_VERSION_LENGTH, Result, SuspectWord
 from pictomark.scoring.suspect_words import Finding, WordFlagger
 
 RAW_SCORES_FORMAT = 1  # A new field with a default needs no new format.
@@ -42,13 +42,15 @@ class RawScores:
 _RAW_SCORES = TypeAdapter(RawScores)
 
 
-class Grade(NamedTuple):
+class DecisionAndMark(NamedTuple):
     decision: Decision
     mark: int | float
-    words: list[SuspectWord]
+    suspect_words: list[SuspectWord]
 
 
 class Decider:
+    """Turns raw scores into a decision, a mark and suspect words, by one calibration."""
+
     def __init__(self, calibration: Calibration, word_threshold: float | None = None) -> None:
         self.calibration = calibration
         self.words = WordFlagger(calibration, word_threshold)
@@ -62,7 +64,7 @@ class Decider:
         relevance: float,
         advised: bool,
         sentences: int,
-    ) -> Grade:
+    ) -> DecisionAndMark:
         """`picture` is the file's digest."""
         calibration, score = self.calibration, raw.score
         decision = calibration.thresholds(picture).decision(
@@ -72,7 +74,7 @@ class Decider:
         )
         words, flagged = self.words.flags(text, raw.words, decision is Decision.OFF_TOPIC)
         mark = self.mark(decision, relevance, flagged / sentences, raw.estimate)
-        return Grade(decision, mark, words)
+        return DecisionAndMark(decision, mark, words)
 
     def mark(
         self, decision: Decision, relevance: float, share_flagged: float, estimate: float | None
@@ -84,26 +86,25 @@ class Decider:
             marker.rescaled(default_mark) if estimate is None else estimate, decision
         )
 
-    def regraded(self, text: str, picture: str, record: Record, stored: str) -> Record | None:
+    def regraded(self, text: str, picture: str, earlier: Result, raw: RawScores) -> Result | None:
         """What scoring would give now, or None if more than thresholds have changed."""
-        calibration, versions = self.calibration, record["versions"]
-        raw = RawScores.from_json(stored)
         if (
-            raw.curves != calibration.curves
+            raw.curves != self.calibration.curves
             or raw.least_suspicion > self.words.least_suspicion
-            or versions["picture"] != picture[:PICTURE_VERSION_LENGTH]
+            or earlier.versions.picture != picture[:PICTURE_VERSION_LENGTH]
         ):
             return None
-        changes: Record = {"versions": versions | {"calibration": calibration.version}}
-        if record["relevance"] is not None:
-            decision, mark, words = self.decide(
-                text,
-                picture,
-                raw,
-                relevance=record["relevance"],
-                advised=bool(record["advisories"]),
-                sentences=len(record["sentences"]),
-            )
-            listed = [dict(vars(word)) for word in words]
-            changes |= {"decision": decision.value, "mark": mark, "suspect_words": listed}
-        return record | changes
+        versions = replace(earlier.versions, calibration=self.calibration.version)
+        if earlier.relevance is None:
+            return replace(earlier, versions=versions)
+        decision, mark, words = self.decide(
+            text,
+            picture,
+            raw,
+            relevance=earlier.relevance,
+            advised=bool(earlier.advisories),
+            sentences=len(earlier.sentences),
+        )
+        return replace(
+            earlier, decision=decision, mark=mark, suspect_words=words, versions=versions
+        )

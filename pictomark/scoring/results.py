@@ -1,7 +1,11 @@
 """What goes into scoring, and what comes out. Offsets count code points in the submitted text."""
 
-from dataclasses import dataclass
-from typing import Any
+import json
+from dataclasses import KW_ONLY, dataclass
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter, WithJsonSchema
 
 from pictomark.calibration.decisions import Decision
 from pictomark.errors import InputError
@@ -10,7 +14,7 @@ MAX_TEXT_LENGTH = 50_000
 MAX_MIN_WORDS = 10_000
 PICTURE_VERSION_LENGTH = 12
 
-Record = dict[str, Any]
+Mark = Annotated[int | float, WithJsonSchema({"type": "number"})]  # A whole mark stays an int.
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,27 +77,75 @@ class Versions:
     picture: str
     second_reader: str
 
+    def by_kind(self) -> dict[str, str]:
+        return dict(vars(self))
 
+
+@dataclass(frozen=True)
+class Override:
+    """An examiner's decision, and what the model had said."""
+
+    examiner: str
+    reason: str
+    at: str
+    calibration: Annotated[str, Field(description="The one whose scale the mark is on.")]
+    model_decision: Decision
+    model_mark: Mark | None
+
+
+# The JSON form, the stored form and the API's schema all follow from these fields.
+# Give a new field a default, so that the results that were stored without it still load.
 @dataclass(frozen=True)
 class Result:
     response_id: str
     prompt_id: str
     decision: Decision
     relevance: float | None
-    mark: int | float | None
+    mark: Mark | None
     sentences: list[SentenceScore]
     suspect_words: list[SuspectWord]
     advisories: list[Advisory]
     read_twice: bool
     versions: Versions
+    _: KW_ONLY
+    # Only a result that is read from an exam has these.
+    revision: Annotated[int, Field(description="Present from the second.")] = 1
+    override: Annotated[
+        Override | None, Field(description="Present if an examiner has decided.")
+    ] = None
 
-    def to_dict(self) -> Record:
-        """The documented JSON form. It avoids `dataclasses.asdict`, which copies every value."""
-        return {
-            **vars(self),
-            "decision": self.decision.value,
-            "sentences": [dict(vars(sentence)) for sentence in self.sentences],
-            "suspect_words": [dict(vars(word)) for word in self.suspect_words],
-            "advisories": [dict(vars(advisory)) for advisory in self.advisories],
-            "versions": dict(vars(self.versions)),
-        }
+    @property
+    def model_decision(self) -> Decision:
+        return self.override.model_decision if self.override else self.decision
+
+    @property
+    def model_mark(self) -> Mark | None:
+        return self.override.model_mark if self.override else self.mark
+
+    def to_dict(self) -> dict[str, Any]:
+        """The documented JSON form."""
+        kind: type = type(self)  # A subclass adds its own fields.
+        fields: dict[str, Any] = _adapter(kind).dump_python(self)
+        fields["decision"] = self.decision.value
+        if self.revision == 1:
+            del fields["revision"]
+        if self.override is None:
+            del fields["override"]
+        return fields
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), separators=(",", ":"), allow_nan=False)
+
+    @staticmethod
+    def from_dict(fields: dict[str, Any]) -> "Result":
+        return _adapter(Result).validate_python(fields)
+
+    @staticmethod
+    def from_json(stored: str) -> "Result":
+        # Pydantic's own parser refuses half a surrogate pair, which a learner's text may hold.
+        return Result.from_dict(json.loads(stored))
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Result]:
+    return TypeAdapter(kind)

@@ -24,7 +24,7 @@ from pictomark.scoring.second_reader import OFF, SecondReader
 from pictomark.settings import ScoringSettings
 
 PathLike = str | os.PathLike[str]
-# Grounds keep the words that are this likely to be wrong, for a later, lower word threshold.
+# Raw scores keep the words that are this likely to be wrong, for a later, lower word threshold.
 KEPT_WORD_PROBABILITY = 0.2
 log = logging.getLogger("pictomark.scoring")
 

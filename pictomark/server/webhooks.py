@@ -35,13 +35,13 @@ def add_webhook(
 
 
 def send(destination: Destination, delivery: Delivery) -> Attempt:
-    entry, record = delivery.outcome
+    entry, result = delivery.outcome
     data = {
         "exam": delivery.exam,
-        "response_id": record["response_id"],
+        "response_id": result.response_id,
         "sequence": delivery.sequence,
     }
-    data |= {"candidate_id": entry.candidate or None, "result": record}
+    data |= {"candidate_id": entry.candidate or None, "result": result.to_dict()}
     event = {"type": delivery.event, "timestamp": iso_time(delivery.changed_at), "data": data}
     body, now = json.dumps(event).encode(), int(time.time())
     message = f"msg_{destination.settings['stem']}_{delivery.id}_{delivery.sequence}"

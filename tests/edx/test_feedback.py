@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pictomark.calibration.decisions import Decision
+from pictomark.scoring.results import Advisory, SentenceScore, SuspectWord
 from pictomark.server.edx.feedback import feedback
 from pictomark.server.edx.items import Item
-from tests.support import outcome
+from tests.support import outcome, result_with
 
 AWKWARD = "<script>", "</li>", "&nbsp;", "]]>", "<!--", "\v", "\0", "\ud800", "\uffff", "\r", '"'
 texts = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=5), max_size=8).map("".join)
@@ -19,13 +20,13 @@ texts = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=5), max_size=8).map
 
 def doubting(text, decision=Decision.REVIEW):
     """A result that quotes the text wherever a result can."""
-    record = {
-        "decision": decision.value,
-        "advisories": [{"message": text}],
-        "suspect_words": [{"word": text, "suggestions": [text, "cat"]}],
-        "sentences": [{"start": start, "end": len(text), "relevance": 0} for start in (0, 1)],
-    }
-    return outcome(record, text)
+    result = result_with(
+        decision=decision,
+        advisories=[Advisory("any", text)],
+        suspect_words=[SuspectWord(0, len(text), text, 0.9, [text, "cat"])],
+        sentences=[SentenceScore(start, len(text), 0) for start in (0, 1)],
+    )
+    return outcome(result, text)
 
 
 @given(texts, st.sampled_from(Decision), st.floats(0, 1))

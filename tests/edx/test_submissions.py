@@ -41,9 +41,7 @@ def test_each_kind_of_answer_gets_its_points_and_feedback(lms, grader):
     stored = list(outcomes(grader.desk.exam))
     assert [entry.candidate for entry, _ in stored] == [f"anon-{at}" for at in range(6)]
     seen = [lms("look", number) for number in numbers]
-    assert [(record["decision"], record["mark"]) for _, record in stored[1:3]] == [
-        ("review", 1)
-    ] * 2
+    assert [(result.decision, result.mark) for _, result in stored[1:3]] == [("review", 1)] * 2
     assert [each["points"] for each in seen] == [[5], [4], [1], [0], [0], [0]]
     assert [each["correct"] for each in seen] == [True, True, False, False, False, False]
     phrases = "is about", "Did you mean “cat”", "repeats", "doesn't seem", "no words", "English"

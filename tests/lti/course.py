@@ -84,8 +84,8 @@ class Course:
 
     def override(self, decision, mark=None, user="7"):
         [name] = [
-            record["response_id"]
-            for entry, record in outcomes(self.desk.exam)
+            result.response_id
+            for entry, result in outcomes(self.desk.exam)
             if entry.candidate == f"{user}@localhost"
         ]
         override(

@@ -16,6 +16,7 @@ from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.delivery.destinations import Destination, destinations_where
 from pictomark.exams.delivery.outbox import UNSENT, DeliveryStage
 from pictomark.exams.outcomes import current_outcomes, outcome
+from pictomark.scoring.deciding import RawScores
 
 LEASE_SECONDS = 120
 # After each failed attempt. They add up to more than a weekend.
@@ -36,7 +37,7 @@ class Delivery(NamedTuple):
     submitted_at: float
     outcome: Outcome
     calibration: Calibration  # Whose scale the mark is on.
-    raw_scores: str  # Of the model's result.
+    raw_scores: RawScores  # Of the model's result.
 
     @property
     def scale(self) -> tuple[int | float, int | float]:
@@ -46,7 +47,7 @@ class Delivery(NamedTuple):
     @property
     def share_of_marks(self) -> float | None:
         """From 0 to 1, whichever way the scale runs."""
-        (worst, best), mark = self.scale, self.outcome.record["mark"]
+        (worst, best), mark = self.scale, self.outcome.result.mark
         return None if mark is None else float(min(max((mark - worst) / (best - worst), 0), 1))
 
 
@@ -105,7 +106,7 @@ def claim_deliveries(
             row.submitted_at,
             outcome(row),
             artifacts.calibration(row.scale),
-            row.raw_scores,
+            RawScores.from_json(row.raw_scores),
         )
         for row in rows
         if row.record and (sent := taken[row.id])

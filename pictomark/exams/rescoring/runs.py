@@ -1,6 +1,7 @@
 """Starting a run on an exam's stale results, and ending it once they are all scored again."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
@@ -36,10 +37,16 @@ from pictomark.exams.rescoring.reports import Move, Report, report_on
 from pictomark.exams.rescoring.states import OPEN, UNDONE, RunState
 from pictomark.exams.stats.counting import recounting
 from pictomark.logs import event_log
-from pictomark.scoring.results import Record
+from pictomark.scoring.results import Result
 
 log = event_log("rescoring")
 _replaced = results.alias("replaced")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedResult(Result):
+    decision_before: str
+    mark_before: str
 
 
 class Run(NamedTuple):
@@ -74,7 +81,7 @@ class Run(NamedTuple):
     def report(self) -> Report | None:
         return Report.model_validate_json(self.row.report) if self.row.report else None
 
-    def to_dict(self) -> Record:
+    def to_dict(self) -> dict[str, Any]:
         row, report = self.row._asdict(), self.report
         plain = ("state", "night", "calibration", "max_changed", "approved_by", "undone_by")
         times = ("started_at", "published_at", "undone_at")
@@ -98,10 +105,11 @@ class Run(NamedTuple):
         )
         for page in pages(self.exam, query):
             for row in page:
-                entry, record = outcome(row)
+                entry, result = outcome(row)
                 mark = "" if row[-1] is None else f"{row[-1]:g}"
                 before = {"decision_before": row[-2], "mark_before": mark}
-                yield Outcome(entry._replace(columns={**entry.columns, **before}), record | before)
+                changed = ChangedResult(**vars(result), **before)
+                yield Outcome(entry._replace(columns={**entry.columns, **before}), changed)
 
 
 _MARK_CHANGES = results.c.mark.is_distinct_from(_replaced.c.mark)

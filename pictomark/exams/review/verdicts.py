@@ -12,7 +12,6 @@ from pictomark.db.tables import current_results, overrides, responses
 from pictomark.errors import ConflictError
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.exam import Exam, LockMode
-from pictomark.exams.outcomes import models_decision
 from pictomark.exams.overrides import MAX_REASON_LENGTH, Origin, Provenance, record_override
 from pictomark.exams.review.browsing import SAMPLE, Selection
 from pictomark.exams.review.items import ReviewItem, review_item
@@ -42,13 +41,13 @@ def give_verdict(
         item = review_item(connection, exam, response)
         if item.state != seen:
             raise ConflictError(_overtaken(item, seen))
-        record = item.outcome.record if item.outcome else {}
-        by_model = record and models_decision(record)
+        result = item.outcome.result if item.outcome else None
+        by_model = result and result.model_decision
         drawn = select(samples.c.at_random).where(samples.c.response_id == response)
         if selection.view == SAMPLE and (at_random := connection.scalar(drawn)) is not None:
             origin, usual = Origin.RANDOM if at_random else Origin.DOUBTFUL, "Labelled"
         else:
-            flagged = by_model in FLAGS or record.get("suspect_words")
+            flagged = by_model in FLAGS or (result and result.suspect_words)
             origin = Origin.FLAGGED if flagged else Origin.BROWSING
             usual = "Confirmed" if verdict.decision == by_model else "Decided"
         reason = verdict.note.strip() or (
@@ -106,11 +105,11 @@ def undo_verdict(artifacts: ArtifactStore, exam: Exam, person: Person, number: i
 
 
 def _overtaken(item: ReviewItem, seen: str) -> str:
-    record = item.outcome.record if item.outcome else {}
+    result = item.outcome.result if item.outcome else None
     if seen.partition(".")[0] != item.state.partition(".")[0]:
         news = "The learner revised this response"
-    elif "override" in record:
-        news = f"{record['override']['examiner']} gave a verdict on this response"
+    elif result and result.override:
+        news = f"{result.override.examiner} gave a verdict on this response"
     else:
         news = "A verdict on this response was withdrawn"
     return f"{news} after your page was loaded, so yours wasn't saved. This is how it stands now."

@@ -9,7 +9,7 @@ from functools import partial
 from markupsafe import Markup, escape
 
 from pictomark.formats.results.wording import describe_suspect
-from pictomark.scoring.results import Record
+from pictomark.scoring.results import Result, SentenceScore
 
 DOUBTFUL_BELOW = 0.5
 ONLY_THE_DOUBTFUL = {"doubtful": DOUBTFUL_BELOW}
@@ -17,20 +17,20 @@ Span = tuple[int, int, str, str]  # Where it starts and ends, and its opening an
 
 
 def highlighted(
-    text: str, record: Record, shades: Mapping[str, float] = ONLY_THE_DOUBTFUL
+    text: str, result: Result, shades: Mapping[str, float] = ONLY_THE_DOUBTFUL
 ) -> Markup:
     """All of the text is escaped. With its tags taken out, the HTML reads as the text again.
 
     A sentence gets the first class in `shades` whose relevance it falls short of.
     """
     words = [
-        (each["start"], each["end"], _tag("mark", "suspect", describe_suspect(each)), "</mark>")
-        for each in record["suspect_words"]
+        (each.start, each.end, _tag("mark", "suspect", describe_suspect(each)), "</mark>")
+        for each in result.suspect_words
     ]
     sentences = [
-        (each["start"], each["end"], _tag("span", shade, _alone(each)), "</span>")
-        for each in record["sentences"]
-        if (shade := next((name for name, top in shades.items() if each["relevance"] < top), ""))
+        (each.start, each.end, _tag("span", shade, _alone(each)), "</span>")
+        for each in result.sentences
+        if (shade := next((name for name, top in shades.items() if each.relevance < top), ""))
     ]
     with_words = partial(_wrapped, words, lambda start, end: str(escape(text[start:end])))
     return Markup(_wrapped(sentences, with_words, 0, len(text)))
@@ -46,8 +46,8 @@ def _wrapped(spans: Iterable[Span], inner: Callable[[int, int], str], start: int
     return "".join(parts) + inner(start, end)
 
 
-def _alone(sentence: Record) -> str:
-    return f"Relevance {sentence['relevance']:.0%} when read alone"
+def _alone(sentence: SentenceScore) -> str:
+    return f"Relevance {sentence.relevance:.0%} when read alone"
 
 
 def _tag(name: str, kind: str, title: str) -> str:

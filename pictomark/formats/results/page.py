@@ -6,13 +6,12 @@ from itertools import islice
 from tempfile import TemporaryFile
 from typing import Any, TextIO
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from pictomark.calibration.decisions import Decision
 from pictomark.encoders.pictures import Picture
 from pictomark.entries import Outcome
 from pictomark.formats.results.highlights import highlighted
 from pictomark.formats.results.wording import describe_override, describe_suspect
+from pictomark.templating import templates_in
 
 MOST_THUMBNAILS = 100
 
@@ -20,13 +19,7 @@ MOST_THUMBNAILS = 100
 def write_page(
     outcomes: Iterable[Outcome], stream: TextIO, signature: str, pictures: Mapping[str, Picture]
 ) -> None:
-    environment = Environment(
-        loader=PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates_in(__package__, ".")
     environment.filters |= {"suspect": describe_suspect, "override": describe_override}
     parts: Any = environment.get_template("response.html").module
     shown = dict(islice(pictures.items(), MOST_THUMBNAILS))
@@ -34,10 +27,10 @@ def write_page(
     counts = Counter(dict.fromkeys((decision.value for decision in Decision), 0))
     # The counts head the page, so the responses wait in a private file until all are in.
     with TemporaryFile("w+", encoding="utf-8", errors="replace", newline="") as cards:
-        for entry, record in outcomes:
-            counts[record["decision"]] += 1
-            text = highlighted(entry.response.text, record)
-            cards.write(parts.card(entry, record, text, numbers.get(record["prompt_id"])))
+        for entry, result in outcomes:
+            counts[result.decision] += 1
+            text = highlighted(entry.response.text, result)
+            cards.write(parts.card(entry, result, text, numbers.get(result.prompt_id)))
         cards.seek(0)
         page = environment.get_template("page.html").generate(
             signature=signature,

@@ -36,20 +36,20 @@ def write_qti(outcomes: Iterable[Outcome], path: Path, signature: str, version: 
     """The mark is the only outcome, as TAO adds every one that it is sent into the total."""
     now = datetime.now(UTC)
     items: defaultdict[str, list[str]] = defaultdict(list)
-    for entry, record in outcomes:
+    for entry, result in outcomes:
         stamp = entry.columns.get(DATESTAMP)
         # What came from QTI goes back under the very names that it came with.
         name = _as_name if stamp is None else xml_text
-        its = items[name(entry.candidate or record["response_id"])]
-        held = record["mark"] is None or record["decision"] == Decision.REVIEW
+        its = items[name(entry.candidate or result.response_id)]
+        held = result.mark is None or result.decision == Decision.REVIEW
         its.append(
             _ITEM.format(
-                item=name(record["prompt_id"]),
+                item=name(result.prompt_id),
                 # Two attempts at an item must differ in their time.
                 at=xml_text(stamp or (now + timedelta(milliseconds=len(its))).isoformat()),
                 status=_PENDING[version] if held else "final",
                 text=xml_text(entry.response.text),
-                score="" if held else _SCORE.format(mark=record["mark"]),
+                score="" if held else _SCORE.format(mark=result.mark),
             )
         )
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:

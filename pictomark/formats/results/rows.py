@@ -55,17 +55,18 @@ def result_rows(outcomes: Iterable[Outcome]) -> Iterator[list[object]]:
 
 
 def _our_cells(outcome: Outcome) -> dict[str, object]:
-    (response, candidate, *_), record = outcome
-    cells = record | {
+    (response, candidate, *_), result = outcome
+    cells = vars(result) | {
+        "revision": result.revision if result.revision > 1 else None,
         "candidate_id": candidate,
-        "suspect_words": "; ".join(map(describe_suspect, record["suspect_words"])),
-        "advisories": "; ".join(advisory["code"] for advisory in record["advisories"]),
+        "suspect_words": "; ".join(map(describe_suspect, result.suspect_words)),
+        "advisories": "; ".join(advisory.code for advisory in result.advisories),
         "text": response.text,
         "question": response.question,
         "min_words": response.min_words,
     }
-    for name, version in record["versions"].items():
+    for name, version in result.versions.by_kind().items():
         cells[f"{name}_version"] = version
-    if override := record.get("override"):
-        cells |= {title: override[name] for title, name in _OVERRIDE.items()}
+    if override := result.override:
+        cells |= {title: getattr(override, name) for title, name in _OVERRIDE.items()}
     return cells

@@ -27,9 +27,9 @@ def write_json(outcomes: Iterable[Outcome], stream: TextIO) -> None:
 
 
 def _as_json(outcome: Outcome) -> str:
-    entry, record = outcome
+    entry, result = outcome
     given = {"candidate_id": entry.candidate, "columns": dict(entry.columns)}
-    return json.dumps(record | {name: value for name, value in given.items() if value})
+    return json.dumps(result.to_dict() | {name: value for name, value in given.items() if value})
 
 
 def write_csv(outcomes: Iterable[Outcome], stream: TextIO) -> None:

@@ -29,13 +29,13 @@ def list_exams(request: Request) -> models.ExamNames:
 
 
 @router.put("/{exam}")
-def create_exam(request: Request, exam: InPath) -> models.Exam:
+def create_exam(request: Request, exam: InPath) -> models.ExamBody:
     """If it exists, nothing changes."""
     return _described(request, context_of(request).create_exam(key_of(request).organisation, exam))
 
 
 @router.get("/{exam}")
-def get_exam(request: Request, exam: InPath) -> models.Exam:
+def get_exam(request: Request, exam: InPath) -> models.ExamBody:
     return _described(request, exam_named(request, exam))
 
 
@@ -50,7 +50,7 @@ def put_prompt(
     replace: Annotated[
         bool, Query(description="Let another picture take over, which makes its results stale.")
     ] = False,
-) -> models.Prompt:
+) -> models.PromptBody:
     """Add a prompt, or reword it for later responses."""
     stored = exam_named(request, exam)
     if len(content := picture.file.read(MAX_BYTES + 1)) > MAX_BYTES:
@@ -63,10 +63,10 @@ def put_prompt(
     )
 
 
-def _described(request: Request, exam: Exam) -> models.Exam:
+def _described(request: Request, exam: Exam) -> models.ExamBody:
     version = exam.current_calibration()
     calibration = context_of(request).artifacts.calibration(version)
-    return models.Exam(
+    return models.ExamBody(
         name=exam.name,
         model=calibration.model,
         calibration=version,
@@ -77,5 +77,5 @@ def _described(request: Request, exam: Exam) -> models.Exam:
     )
 
 
-def _prompt(prompt: prompts.Prompt) -> models.Prompt:
-    return models.Prompt(prompt_id=prompt.name, **prompt._asdict())
+def _prompt(prompt: prompts.Prompt) -> models.PromptBody:
+    return models.PromptBody(prompt_id=prompt.name, **prompt._asdict())

@@ -5,6 +5,7 @@ import math
 from fastapi import Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pictomark.accounts.keys import Key, key_for
@@ -32,16 +33,17 @@ class Gate:
         if scope["type"] != "http" or not scope["path"].startswith(("/v1", "/metrics")):
             await self._app(scope, receive, send)
             return
-        request = Request(scope)
+        request = Request(scope, receive)
         most = MAX_UPLOAD_BYTES if _is_upload(request) else MAX_JSON_BYTES
         too_large = f"The body is over {most // 10**6} MB. Send less at a time."
         try:
-            refused = await self._check_key(request)
+            if not (refused := await self._check_key(request)):
+                request = at_most(request, most, too_large)
         except PictomarkError as error:
             refused = refusal(*told(error))
-        if not refused and int(request.headers.get("content-length", 0)) > most:
-            refused = refusal(413, too_large)
-        await (refused or self._app)(scope, at_most(receive, most, too_large), send)
+        except HTTPException as error:
+            refused = refusal(error.status_code, error.detail)
+        await (refused or self._app)(scope, request.receive, send)
 
     async def _check_key(self, request: Request) -> Response | None:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")

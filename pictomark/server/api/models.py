@@ -4,16 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pictomark.calibration.decisions import Decision
 from pictomark.entries import MAX_NAME_LENGTH, Entry
 from pictomark.scoring.results import (
     MAX_MIN_WORDS,
     MAX_TEXT_LENGTH,
-    Advisory,
     Response,
-    SentenceScore,
-    SuspectWord,
-    Versions,
+    Result,
 )
 
 MAX_RESPONSES = 10_000
@@ -50,37 +46,13 @@ class Submission(BaseModel):
     responses: list[NamedAnswer] = Field(max_length=MAX_RESPONSES, fail_fast=True)
 
 
-class Override(BaseModel):
-    examiner: str
-    reason: str
-    at: str
-    calibration: str = Field(description="The one whose scale the mark is on.")
-    model_decision: Decision
-    model_mark: float | None
-
-
-class Result(BaseModel):
-    response_id: str
-    prompt_id: str
-    decision: Decision
-    relevance: float | None
-    mark: float | None
-    sentences: list[SentenceScore]
-    suspect_words: list[SuspectWord]
-    advisories: list[Advisory]
-    read_twice: bool
-    versions: Versions
-    revision: int = Field(1, description="Present from the second.")
-    override: Override | None = Field(None, description="Present if an examiner has decided.")
-
-
 class ResponseState(BaseModel):
     response_id: str
     status: Literal["waiting", "scored", "failed"]
     result: Result | None = Field(description="Null unless it is scored.")
 
 
-class Receipt(BaseModel):
+class ReceiptBody(BaseModel, title="Receipt"):
     new: int
     revised: int
     repeated: int
@@ -93,21 +65,21 @@ class Page(BaseModel):
     has_more: bool
 
 
-class Prompt(BaseModel):
+class PromptBody(BaseModel, title="Prompt"):
     prompt_id: str
     picture: str = Field(description="The file's SHA-256.")
     question: str
     min_words: int | None
 
 
-class Exam(BaseModel):
+class ExamBody(BaseModel, title="Exam"):
     name: str
     model: str
     calibration: str
     worst_mark: float
     best_mark: float
     waiting: int
-    prompts: list[Prompt]
+    prompts: list[PromptBody]
 
 
 class ExamNames(BaseModel):

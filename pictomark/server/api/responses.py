@@ -13,7 +13,6 @@ from pictomark.errors import NotFoundError
 from pictomark.exams.exam import Exam
 from pictomark.exams.outcomes import Progress, page_of_progress, progress_of
 from pictomark.exams.submission import Receipt
-from pictomark.scoring.results import Record
 from pictomark.server.api import models
 from pictomark.server.api.errors import ERRORS, json_reply
 from pictomark.server.api.exams import InPath, exam_named
@@ -28,6 +27,7 @@ router = APIRouter(
 Wait = Annotated[
     float, Query(ge=0, le=MAX_WAIT_SECONDS, description="Seconds to wait for results, at most.")
 ]
+StateJson = dict[str, Any]  # A `models.ResponseState`, ready to send.
 Revise = Annotated[bool, Query(description="Let a new text replace the one stored under its id.")]
 
 
@@ -35,7 +35,9 @@ def _or_waiting(model: type) -> dict[int | str, dict[str, Any]]:
     return {202: {"model": model, "description": "Stored safely, and not all scored yet."}}
 
 
-@router.post("/responses", response_model=models.Receipt, responses=_or_waiting(models.Receipt))
+@router.post(
+    "/responses", response_model=models.ReceiptBody, responses=_or_waiting(models.ReceiptBody)
+)
 async def submit_responses(
     request: Request, exam: InPath, body: models.Submission, wait: Wait = 0, revise: Revise = False
 ) -> Response:
@@ -97,13 +99,15 @@ def _submit(request: Request, exam: str, entries: Sequence[Entry], revise: bool)
     return context_of(request).submit(exam_named(request, exam), entries, revise=revise)
 
 
-async def _state_of(request: Request, exam: Exam, name: str, wait: float) -> Record:
+async def _state_of(request: Request, exam: Exam, name: str, wait: float) -> StateJson:
     if not (states := await _states(request, exam, [name], wait)):
         raise NotFoundError(f"The exam {exam.name!r} has no response {name!r}.")
     return states[0]
 
 
-async def _states(request: Request, exam: Exam, names: Sequence[str], wait: float) -> list[Record]:
+async def _states(
+    request: Request, exam: Exam, names: Sequence[str], wait: float
+) -> list[StateJson]:
     """A waiting request holds no thread. The longer it has waited, the less often it looks."""
     started, stopping = time.monotonic(), context_of(request).stopping
     while (waited := time.monotonic() - started) < wait and not stopping.is_set():
@@ -113,11 +117,11 @@ async def _states(request: Request, exam: Exam, names: Sequence[str], wait: floa
     return list(map(_state, await run_in_threadpool(progress_of, exam, names)))
 
 
-def _state(progress: Progress) -> Record:
+def _state(progress: Progress) -> StateJson:
     status = "scored" if progress.outcome else "failed" if progress.failure else "waiting"
-    result = progress.outcome and progress.outcome.record
+    result = progress.outcome and progress.outcome.result.to_dict()
     return {"response_id": progress.response_id, "status": status, "result": result}
 
 
-def _status(states: Sequence[Record]) -> int:
+def _status(states: Sequence[StateJson]) -> int:
     return 202 if any(state["status"] == "waiting" for state in states) else 200

@@ -3,16 +3,17 @@
 from datetime import datetime
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2 import pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
 from pictomark.formats.results.highlights import highlighted
 from pictomark.formats.results.wording import describe_suspect
-from pictomark.scoring.results import Record
+from pictomark.scoring.results import Result
 from pictomark.server.console import ROOT
 from pictomark.server.console.assets import asset_address
 from pictomark.server.console.wording import DECISIONS, counted, percent
+from pictomark.templating import templates_in
 
 SHADES = {"astray": 0.1, "doubtful": 0.8, "fitting": float("inf")}
 
@@ -29,18 +30,11 @@ def _when(context: Context, time: float | str) -> str:
     return f"{there.day} {there:%b %Y, %H:%M %Z}"
 
 
-def _shaded(text: str, record: Record) -> Markup:
-    return highlighted(text, record, SHADES)
+def _shaded(text: str, result: Result) -> Markup:
+    return highlighted(text, result, SHADES)
 
 
-_environment = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+_environment = templates_in(__package__)
 _environment.globals |= {"root": ROOT, "asset": asset_address, "decisions": DECISIONS}
 _environment.filters |= {
     "counted": counted,

@@ -111,9 +111,7 @@ class _Door(NamedTuple):
         too_large = f"That is over {limit}, so nothing was changed. Go back, and send less."
         if http.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
             raise HTTPException(403, _OUT_OF_DATE)
-        if int(http.headers.get("content-length", 0)) > most:
-            raise HTTPException(413, too_large)
-        limited = Request(http.scope, at_most(http.receive, most, too_large))
+        limited = at_most(http, most, too_large)
         try:
             request.form = await limited.form(
                 max_files=MAX_FILES, max_fields=MAX_FIELDS, max_part_size=MAX_FORM_BYTES

@@ -2,8 +2,9 @@
 
 from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.decisions import Decision
-from pictomark.exams.outcomes import models_decision
-from pictomark.scoring.results import Record
+from pictomark.exams.artifacts import ArtifactStore
+from pictomark.exams.review.items import ReviewItem
+from pictomark.scoring.results import Result
 
 DECISIONS = {
     Decision.ON_TOPIC.value: "On topic",
@@ -24,12 +25,20 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}".removesuffix(".0") + "%"
 
 
-def reasons(record: Record, calibration: Calibration, picture: str) -> list[str]:
+def reasons_for(item: ReviewItem, artifacts: ArtifactStore) -> list[str]:
+    """By the calibration and the picture that it was scored with. Empty until it is scored."""
+    if not (item.outcome and item.picture):
+        return []
+    result = item.outcome.result
+    return reasons(result, artifacts.calibration(result.versions.calibration), item.picture)
+
+
+def reasons(result: Result, calibration: Calibration, picture: str) -> list[str]:
     """Why the model decided as it did. `picture` is the digest of the one that it saw."""
-    advice = [each["message"] for each in record["advisories"]]
-    if (relevance := record["relevance"]) is None:
+    advice = [each.message for each in result.advisories]
+    if (relevance := result.relevance) is None:
         return advice
-    limits, decision = calibration.thresholds(picture), models_decision(record)
+    limits, decision = calibration.thresholds(picture), result.model_decision
     its, passing = f"Its relevance is {percent(relevance)}", percent(limits.review_below)
     if decision == Decision.OFF_TOPIC:
         floor = percent(limits.off_topic_below)

@@ -6,7 +6,7 @@ from pictomark.calibration.decisions import Decision
 from pictomark.entries import Outcome
 from pictomark.formats.results.highlights import DOUBTFUL_BELOW
 from pictomark.formats.results.xml_text import xml_text
-from pictomark.scoring.results import Record
+from pictomark.scoring.results import SuspectWord
 from pictomark.server.edx.items import FULL_LENGTH
 
 MOST_REMARKS, LONGEST_QUOTE = 12, 150
@@ -21,37 +21,37 @@ _VERDICTS = {
 
 def feedback(outcome: Outcome, share: float) -> str:
     """An examiner's name and reason are for the record, and aren't shown."""
-    record = outcome.record
-    marker = "an examiner" if record.get("override") else "a computer"
+    result = outcome.result
+    marker = "an examiner" if result.override else "a computer"
     remarks = list(dict.fromkeys(_remarks(outcome)))[:MOST_REMARKS]
     listed = "".join(f"<li>{xml_text(remark)}</li>" for remark in remarks)
     return (
         f"<div><p><strong>Content: {share:.0%}</strong> (marked by {marker})</p>"
-        f"<p>{_VERDICTS[record['decision']]}</p>{listed and f'<ul>{listed}</ul>'}</div>"
+        f"<p>{_VERDICTS[result.decision]}</p>{listed and f'<ul>{listed}</ul>'}</div>"
     )
 
 
 def _remarks(outcome: Outcome) -> Iterator[str]:
-    entry, record = outcome
+    entry, result = outcome
     text = entry.response.text
     if FULL_LENGTH in entry.columns:
         yield f"Your answer is too long. We read its first {len(text):,} characters."
-    if record.get("override"):  # The rest is the model's opinion, which no longer counts.
+    if result.override:  # The rest is the model's opinion, which no longer counts.
         return
-    yield from (advisory["message"] for advisory in record["advisories"])
-    yield from map(_word_remark, record["suspect_words"])
+    yield from (advisory.message for advisory in result.advisories)
+    yield from map(_word_remark, result.suspect_words)
     # An honest answer often has a sentence that says little alone.
-    if record["decision"] == Decision.REVIEW and len(record["sentences"]) > 1:
-        for each in record["sentences"]:
-            if each["relevance"] < DOUBTFUL_BELOW:
-                sentence = text[each["start"] : each["end"]]
+    if result.decision == Decision.REVIEW and len(result.sentences) > 1:
+        for each in result.sentences:
+            if each.relevance < DOUBTFUL_BELOW:
+                sentence = text[each.start : each.end]
                 yield f"This may not be about the picture: {_quoted(sentence)}"
 
 
-def _word_remark(word: Record) -> str:
-    better = " or ".join(map(_quoted, word["suggestions"]))
+def _word_remark(word: SuspectWord) -> str:
+    better = " or ".join(map(_quoted, word.suggestions))
     hint = f" Did you mean {better}?" if better else ""
-    return f"{_quoted(word['word'])} may not match the picture.{hint}"
+    return f"{_quoted(word.word)} may not match the picture.{hint}"
 
 
 def _quoted(text: str) -> str:

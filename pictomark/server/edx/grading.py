@@ -1,6 +1,6 @@
 """Sending a result to Open edX, which can't hold a grade back or take a second one."""
 
-import json
+from dataclasses import replace
 
 from pictomark.calibration.decisions import Decision
 from pictomark.entries import Outcome
@@ -23,7 +23,7 @@ def route_back(destination: Destination, header: str) -> Route:
 def send(destination: Destination, delivery: Delivery) -> Attempt:
     header, share = delivery.route[HEADER], round(_with_benefit(delivery).share_of_marks or 0.0, 6)
     note = {**delivery.note, CURRENT: share}
-    # Under a new key, an item that was answered has come back because the LMS didn't record it.
+    # Under a new key, an item that was answered has come back because the LMS didn't result it.
     if note.get(HEADER) != header:
         Queue.of(destination).grade(header, share, feedback(delivery.outcome, share))
         note |= {HEADER: header, RECORDED: share}
@@ -42,9 +42,9 @@ def _with_benefit(delivery: Delivery) -> Delivery:
     An advisory is a finding rather than a doubt, so that response keeps its own mark, which is
     never the one for being off topic. Otherwise a memorised template would earn full marks.
     """
-    entry, record = delivery.outcome
-    if record["decision"] != Decision.REVIEW or record["advisories"] or record.get("override"):
+    entry, result = delivery.outcome
+    if result.decision != Decision.REVIEW or result.advisories or result.override:
         return delivery
-    text, stored = entry.response.text, json.dumps(record)
-    mark = mark_for(Decision.ON_TOPIC, delivery.calibration, text, stored, delivery.raw_scores)
-    return delivery._replace(outcome=Outcome(entry, record | {"mark": mark}))
+    text = entry.response.text
+    mark = mark_for(Decision.ON_TOPIC, delivery.calibration, text, result, delivery.raw_scores)
+    return delivery._replace(outcome=Outcome(entry, replace(result, mark=mark)))

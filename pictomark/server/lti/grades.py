@@ -31,12 +31,12 @@ class Gradebook(NamedTuple):
 
 
 def send_score(destination: Destination, delivery: Delivery) -> Attempt:
-    record, before, share = (
-        delivery.outcome.record,
+    result, before, share = (
+        delivery.outcome.result,
         Gradebook(**delivery.note),
         _share_due(delivery),
     )
-    decision, by_model = record["decision"], "override" not in record
+    decision, by_model = result.decision, result.override is None
     waits = decision == Decision.REVIEW or (share is None and by_model)
     stage = DeliveryStage.HELD if waits else DeliveryStage.DELIVERED
     if share is None and by_model and before.known and before.stands_in_doubt:
@@ -69,11 +69,11 @@ def send_score(destination: Destination, delivery: Delivery) -> Attempt:
 
 def _share_due(delivery: Delivery) -> float | None:
     """None if a person must give the mark."""
-    entry, record = delivery.outcome
-    if record["decision"] == Decision.UNSCORABLE:
+    entry, result = delivery.outcome
+    if result.decision == Decision.UNSCORABLE:
         plainly_blank = not any(map(str.isalnum, entry.response.text))
         return 0 if plainly_blank else None
-    return None if record["decision"] == Decision.REVIEW else delivery.share_of_marks
+    return None if result.decision == Decision.REVIEW else delivery.share_of_marks
 
 
 def _score(delivery: Delivery, share: float | None, at: float, is_first: bool) -> dict[str, Any]:

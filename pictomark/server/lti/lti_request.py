@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
@@ -17,17 +16,12 @@ from pictomark.server.context import AppContext
 from pictomark.server.lti.platforms import Platform, RefusedError
 from pictomark.server.lti.tickets import OPEN_AGAIN
 from pictomark.server.statuses import UNAVAILABLE, told
+from pictomark.templating import templates_in
 
 MAX_BODY_BYTES = 2_000_000  # Room for a text well past its limit, so that we can hand it back.
 MAX_FIELDS = 50
 TOO_LARGE = "That is too much to send. Go back, and shorten your text."
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_in(__package__)
 log = event_log("lti")
 
 
@@ -53,9 +47,7 @@ def address(context: AppContext, path: str) -> str:
 
 
 async def read_fields(request: Request) -> dict[str, str]:
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise HTTPException(413, TOO_LARGE)
-    body = await Request(request.scope, at_most(request.receive, MAX_BODY_BYTES, TOO_LARGE)).body()
+    body = await at_most(request, MAX_BODY_BYTES, TOO_LARGE).body()
     encoded = body if request.method == "POST" else request.scope["query_string"]
     try:
         return dict(parse_qsl(encoded.decode(errors="replace"), True, max_num_fields=MAX_FIELDS))

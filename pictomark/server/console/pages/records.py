@@ -10,7 +10,7 @@ from starlette.responses import Response, StreamingResponse
 
 from pictomark.errors import NotFoundError
 from pictomark.exams.history import history
-from pictomark.exams.outcomes import models_decision, outcomes
+from pictomark.exams.outcomes import outcomes
 from pictomark.exams.prompts import PromptPictures
 from pictomark.exams.review.items import review_item
 from pictomark.formats.result_files import Scored, write_results
@@ -18,7 +18,7 @@ from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.pages.overview import backlog_of
 from pictomark.server.console.pages.runs import run_of
 from pictomark.server.console.routing import Pages
-from pictomark.server.console.wording import reasons
+from pictomark.server.console.wording import reasons_for
 
 FORMATS = {
     "xlsx": ("Excel workbook", "A row for each response, with your own columns beside it."),
@@ -35,13 +35,9 @@ pages = Pages("/exams/{exam}")
 def history_page(request: PageRequest) -> Response:
     with request.database.reading() as connection:
         item = review_item(connection, request.exam, request.number("response"))
-    why, by_model = [], ""
-    if item.outcome and item.picture:
-        record = item.outcome.record
-        calibration = request.artifacts.calibration(record["versions"]["calibration"])
-        why, by_model = reasons(record, calibration, item.picture), models_decision(record)
+    why = reasons_for(item, request.artifacts)
     events = history(request.exam, item.name)
-    return request.page("history", item=item, events=events, reasons=why, by_model=by_model)
+    return request.page("history", item=item, events=events, reasons=why)
 
 
 @pages.get("/export")

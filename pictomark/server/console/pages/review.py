@@ -9,7 +9,6 @@ from starlette.responses import Response
 from pictomark.calibrating.labels import sample_of
 from pictomark.calibration.decisions import Decision
 from pictomark.errors import InputError
-from pictomark.exams.outcomes import models_decision
 from pictomark.exams.overrides import MAX_REASON_LENGTH, range_of_marks
 from pictomark.exams.review.assignment import also_reading, hand_out
 from pictomark.exams.review.browsing import FLAGGED, SAMPLE, VIEWS, Selection
@@ -18,7 +17,7 @@ from pictomark.exams.review.verdicts import Verdict, give_verdict, last_verdict,
 from pictomark.exams.stats.overview import buckets_of
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.routing import Pages
-from pictomark.server.console.wording import DECISIONS, reasons
+from pictomark.server.console.wording import DECISIONS, reasons_for
 
 LISTED, LONGEST_SEARCH = 20, 500
 WITHDRAW = "withdraw"
@@ -63,15 +62,13 @@ def script_page(request: PageRequest) -> Response:
         colleagues = also_reading(connection, request.person, item.id)
         undoable = last_verdict(connection, exam, request.person)
         sample = sample_of(connection, exam) if selection.view == SAMPLE else None
-    if not (item.outcome and item.picture):
+    if not item.outcome:
         return request.go(request.url("history", item.id), "This response has no result just now.")
-    record = item.outcome.record
-    calibration = request.artifacts.calibration(record["versions"]["calibration"])
+    calibration = request.artifacts.calibration(item.outcome.result.versions.calibration)
     return request.page(
         "review",
         item=item,
-        by_model=models_decision(record),
-        reasons=reasons(record, calibration, item.picture),
+        reasons=reasons_for(item, request.artifacts),
         marks=range_of_marks(calibration),
         longest_note=MAX_REASON_LENGTH,
         colleagues=colleagues,

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from pictomark.exams.prompts import Prompt
 from pictomark.exams.tasks import TaskKind
-from pictomark.scoring.results import MAX_TEXT_LENGTH
+from pictomark.scoring.results import MAX_TEXT_LENGTH, Result
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.routing import Pages
 from pictomark.server.console.wording import reasons
@@ -20,12 +20,12 @@ def try_page(request: PageRequest) -> Response:
     return _page(request)
 
 
-def _page(request: PageRequest, **result: Any) -> Response:
+def _page(request: PageRequest, **values: Any) -> Response:
     shown = {
-        "record": None,
+        "result": None,
         "waiting": False,
         "no_worker": not living_workers(request.database),
-    } | result
+    } | values
     return request.page("try", prompt=_prompt(request), longest=MAX_TEXT_LENGTH, **shown)
 
 
@@ -43,10 +43,11 @@ def try_answer(request: PageRequest) -> Response:
     response = {"response_id": "tried", "prompt_id": prompt.name, "text": text}
     asked = {"question": prompt.question, "min_words": prompt.min_words}
     given = {"calibration": version, "picture": prompt.picture, "response": response | asked}
-    if not (record := request.context.ask(request.exam, TaskKind.TRY, given)):
+    if not (answer := request.context.ask(request.exam, TaskKind.TRY, given)):
         return _page(request, waiting=True)  # The page asks again.
-    why = reasons(record, request.artifacts.calibration(version), prompt.picture)
-    return _page(request, record=record, reasons=why)
+    result = Result.from_dict(answer)
+    why = reasons(result, request.artifacts.calibration(version), prompt.picture)
+    return _page(request, result=result, reasons=why)
 
 
 def _prompt(request: PageRequest) -> Prompt | None:

@@ -1,0 +1,45 @@
+"""What the migrations make of the rows that release 0.1 wrote."""
+
+import json
+from dataclasses import astuple
+
+import pytest
+from sqlalchemy import create_engine, select, text
+
+from pictomark import Decision
+from pictomark.db.database import Database
+from pictomark.db.stats_tables import listings
+from pictomark.db.tables import results
+from pictomark.exams.stats.buckets import BUCKETS
+from pictomark.scoring.deciding import RawScores
+from pictomark.settings import QueueSettings
+from tests.test_released import model_files, released_postgresql, released_sqlite  # noqa: F401
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_what_was_stored_by_position_means_the_same_by_name(kind, request):
+    url = request.getfixturevalue(f"released_{kind}")
+    engine = create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
+    with engine.begin() as connection:
+        # Enough copies that the migration must take them in several parts.
+        columns = ", ".join(results.c.keys()[1:]).replace("raw_scores", "grounds")
+        while connection.scalar(text("SELECT count(*) FROM results")) <= 2_000:
+            connection.execute(
+                text(f"INSERT INTO results ({columns}) SELECT {columns} FROM results")
+            )
+        old_scores = dict(connection.execute(text("SELECT id, grounds FROM results")).all())
+        numbers = dict(connection.execute(text("SELECT response_id, pile FROM listings")).all())
+    engine.dispose()
+
+    with Database(QueueSettings(database_url=url)) as database, database.reading() as connection:
+        scores = dict(connection.execute(select(results.c.id, results.c.raw_scores)).all())
+        names = dict(connection.execute(select(listings.c.response_id, listings.c.bucket)).all())
+    assert scores.keys() == old_scores.keys()
+    for id_, old in old_scores.items():
+        *plain, words = json.loads(old)
+        loaded = astuple(RawScores.from_json(scores[id_]))
+        assert loaded[:6] == (*plain, list(map(tuple, words)))
+    assert len(set(numbers.values())) > 3
+    assert {id_: BUCKETS[name] for id_, name in names.items()} == {
+        id_: (list(Decision)[n // 4], bool(n & 2), bool(n & 1)) for id_, n in numbers.items()
+    }
