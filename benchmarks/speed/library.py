@@ -1,5 +1,6 @@
 """The Python interface, whole and stage by stage."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +14,7 @@ from torch.profiler import ProfilerActivity, profile
 
 from benchmarks.peer import seconds
 from benchmarks.speed.workloads import Workload
-from pictomark.encoders.dense import linear
+from pictomark.encoders.dense import USES_ONEDNN, linear
 from pictomark.encoders.devices import fast_dtype
 from pictomark.encoders.pictures import Picture
 from pictomark.encoders.text import split_sentences, words_of
@@ -108,8 +109,9 @@ def report_pictures(work: Workload) -> None:
 def _operations(stage: Callable[[], object]) -> int:
     with profile(activities=[ProfilerActivity.CPU], record_shapes=True) as recorded:
         stage()
-    products = [e.input_shapes for e in recorded.events() if e.name.endswith("_linear_pointwise")]
-    return sum(2 * rows * outputs * inputs for (rows, inputs), (outputs, _), *_rest in products)
+    name = "mkldnn::_linear_pointwise" if USES_ONEDNN else "aten::linear"
+    products = [event.input_shapes for event in recorded.events() if event.name == name]
+    return sum(2 * math.prod(inputs) * weight[0] for inputs, weight, *_ in products)
 
 
 @torch.no_grad()

@@ -1,14 +1,27 @@
 """Linear layers that reach the CPU's full rate outside training.
 
 torch's usual float32 product goes through MKL, which on AMD is less than half as fast as oneDNN.
+Only private operators lead there, so any torch that we haven't tested gets the usual product.
 """
+
+import platform
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 FEWEST_ROWS, FEWEST_WEIGHTS = 8, 16_384  # Below these, the call costs more than it saves.
-_HAS_ONEDNN = torch.backends.mkldnn.is_available()
+TESTED_TORCH = ("2.13", "2.14")  # To add one, add it here and run tests/test_dense.py on it.
+
+
+def onednn_is_tested(version: str, machine: str) -> bool:
+    release = ".".join(version.split(".")[:2])
+    return release in TESTED_TORCH and machine == "x86_64"
+
+
+USES_ONEDNN = torch.backends.mkldnn.is_available() and onednn_is_tested(
+    torch.__version__, platform.machine()
+)
 
 
 def inferring_on_cpu(inputs: Tensor) -> bool:
@@ -21,7 +34,7 @@ def linear(
     """`gelu` applies one too, in the same pass: "tanh" or, for the exact function, "none"."""
     rows = inputs.reshape(-1, inputs.shape[-1])
     worth_it = len(rows) >= FEWEST_ROWS and weight.numel() >= FEWEST_WEIGHTS
-    if not (weight.is_mkldnn or (worth_it and _HAS_ONEDNN and inferring_on_cpu(inputs))):
+    if not (weight.is_mkldnn or (worth_it and USES_ONEDNN and inferring_on_cpu(inputs))):
         plain = functional.linear(inputs, weight, bias)
         return functional.gelu(plain, approximate=gelu) if gelu else plain
     # oneDNN compiles a kernel for each shape, and keeps it. So rows come in a few counts only.
@@ -36,7 +49,7 @@ def linear(
 
 def prepared(weight: Tensor, rows: int) -> Tensor:
     """A weight that only `linear` will use, laid out once for about that many rows."""
-    if not (_HAS_ONEDNN and weight.is_cpu):
+    if not (USES_ONEDNN and weight.is_cpu):
         return weight
     laid_out: Tensor = torch.ops.mkldnn._reorder_linear_weight(weight, rows)
     return laid_out
