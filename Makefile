@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test gpu lint servers
+.PHONY: demo test gpu lint lock servers
 
 demo: $(INSTALLED)
 	$(BIN)/pictomark demo
@@ -22,10 +22,17 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-$(INSTALLED): setup.cfg pyproject.toml
+# Pins the newest releases that setup.cfg allows, for every platform and Python from 3.11.
+lock:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --upgrade uv
+	$(BIN)/uv pip compile setup.cfg --extra dev --universal --python-version 3.11 --upgrade \
+	  --quiet --no-annotate --custom-compile-command 'make lock' --output-file constraints.txt
+
+$(INSTALLED): setup.cfg setup.py pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	@echo "Installing Pictomark and its libraries. With torch, this takes a few minutes."
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
 # Installs them only where that needs no password. Without them, their tests skip, or in CI fail.

@@ -29,8 +29,8 @@ CPU = torch.device("cpu")
 OFFLINE = """
 import sys
 if "--multiprocessing-fork" in sys.argv:
-    import benchmarks.offline, scoring.model
-    scoring.model.open_encoder = benchmarks.offline.open_offline
+    import benchmarks.offline, pictomark.scoring.model
+    pictomark.scoring.model.open_encoder = benchmarks.offline.open_offline
 """
 
 
