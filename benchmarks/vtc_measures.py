@@ -11,7 +11,8 @@ from pictomark.encoders.batching import length_sorted_batches
 from pictomark.encoders.lexicon import UNKNOWN
 from pictomark.encoders.text import words_of
 from pictomark.formats.wrong_words import Falsified
-from pictomark.vtc.model import VtcNetwork, plain_wording
+from pictomark.vtc.model import VtcNetwork
+from pictomark.vtc.wording import plain_wording
 
 TOKENS_AT_ONCE = 1_024
 
@@ -63,11 +64,11 @@ def measure(model: VtcNetwork, rows: Sequence[Falsified], views: Tensor) -> Pape
     written = [words_of(each.response.text) for each in rows]
     sentences = [lexicon.ids(plain_wording(words)) for words in written]
     for numbers, ids in length_sorted_batches(sentences, TOKENS_AT_ONCE):
-        reading, seen = model.read(ids), model.see(views[numbers])
-        suspicion = model.detect(reading, seen, answers).logits.log_softmax(dim=1)
+        encoded, pictures = model.encode_sentences(ids), model.encode_pictures(views[numbers])
+        suspicion = model.detect(encoded, pictures, answers).log_softmax(dim=1)
         owners = torch.arange(len(ids)).repeat_interleave(ids.shape[1])
-        questions = model.questions(reading.rebuilt).flatten(0, 1)
-        corrections = model.correct(questions, seen, owners, answers).unflatten(0, ids.shape)
+        questions = model.questions(encoded.rebuilt).flatten(0, 1)
+        corrections = model.correct(questions, pictures, owners, answers).unflatten(0, ids.shape)
         for at, number in enumerate(numbers):
             true_words = words_of(rows[number].true_text)
             true_numbers = model.known.numbers[lexicon.ids(true_words)].tolist()

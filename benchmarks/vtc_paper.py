@@ -23,6 +23,7 @@ from pictomark.formats.wrong_words import Falsified, read_wrong_words
 from pictomark.settings import SHIPPED_MODEL, ScoringSettings
 from pictomark.train.networks import TrainingJob, paper_vtc_steps
 from pictomark.train.swapping import falsify
+from pictomark.vtc.learners import load_vtc
 from pictomark.vtc.model import VtcNetwork
 from pictomark.vtc.training.datasets import PaperDataset
 from pictomark.vtc.training.recipes import train_vtc
@@ -63,7 +64,7 @@ class Experiments:
             lessons = PaperDataset(corpus, lexicon, run.seed)
             job.finish(train_vtc(VTC_SETTINGS[variant], lessons, run, best_device()), run)
         owners = [numbers[0][each.response.prompt_id] for each in rows]
-        return measure(VtcNetwork.load(job.folder, lexicon), rows, torch.cat(views, -1)[owners])
+        return measure(load_vtc(job.folder, lexicon), rows, torch.cat(views, -1)[owners])
 
     def _read_features(self, name: str) -> tuple[Corpus, dict[str, int], torch.Tensor]:
         """The training corpus, and the test photos' rows and vectors."""

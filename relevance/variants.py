@@ -1,4 +1,4 @@
-"""The one model's settings: the paper's four variants, and the distilled one that we ship."""
+"""The gated LSTM's settings: the paper's four variants, and the distilled one that we ship."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum

@@ -1,3 +1,4 @@
+import filecmp
 import json
 import shutil
 from dataclasses import replace
@@ -7,6 +8,7 @@ import torch
 
 from pictomark.encoders.batching import padded
 from pictomark.errors import ModelError
+from pictomark.relevance.distilled import DistilledLstm
 from pictomark.relevance.model import GatedLstm
 from pictomark.relevance.variants import SETTINGS, Variant
 from pictomark.scoring.model import Model
@@ -42,7 +44,7 @@ def test_the_shipped_gate_depends_on_the_text(scorer):
 
 
 def test_padding_doesnt_change_the_first_reader(lexicon):
-    relevance = GatedLstm(lexicon, replace(SETTINGS[Variant.DISTILLED], hidden_size=8)).eval()
+    relevance = DistilledLstm(lexicon, replace(SETTINGS[Variant.DISTILLED], hidden_size=8)).eval()
     alone, together = padded([[2, 3]]), padded([[2, 3], [4, 5, 6, 7, 8]])
     torch.testing.assert_close(relevance.encode(together)[:1], relevance.encode(alone))
 
@@ -72,6 +74,13 @@ def test_a_network_that_doesnt_belong_is_refused(model_copy, change, message):
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(ModelError, match=message):
         load(model_copy)
+
+
+def test_saving_gives_back_the_shipped_files(scorer, tmp_path):
+    for network in scorer.model.relevance, scorer.model.vtc:
+        network.save(tmp_path, {})
+        name = f"{network.name}.safetensors"
+        assert filecmp.cmp(tmp_path / name, SHIPPED_MODEL / name, shallow=False)
 
 
 def test_line_endings_dont_change_the_version(model_copy, scorer):

@@ -7,22 +7,22 @@ from torch.nn.functional import normalize
 from benchmarks.vtc_measures import outcome_of
 from pictomark.encoders.batching import padded
 from pictomark.encoders.lexicon import UNKNOWN
-from pictomark.vtc.model import VtcNetwork
+from pictomark.vtc.learners import build_vtc
 from pictomark.vtc.variants import VTC_SETTINGS, Visual, VtcVariant
 
 SIZE = 8
 
 
 def network(lexicon, variant):
-    model = VtcNetwork(lexicon, replace(VTC_SETTINGS[variant], size=SIZE, known_words=10))
+    model = build_vtc(lexicon, replace(VTC_SETTINGS[variant], size=SIZE, known_words=10))
     model.known.ids[:] = model.known.numbers[:] = torch.arange(10)
     model.known.telling[2:] = True
     return model.eval()
 
 
 def detected(model, sentences, views):
-    reading = model.read(padded(sentences))
-    return model.detect(reading, model.see(views), model.answer_vectors()).logits
+    encoded = model.encode_sentences(padded(sentences))
+    return model.detect(encoded, model.encode_pictures(views), model.answer_vectors())
 
 
 @torch.no_grad()
@@ -54,7 +54,9 @@ def test_the_network_computes_the_papers_equations(lexicon):
     u_v = torch.tanh(model.visual_answer(3 * omega))  # (14)
     answers = model.answer_vectors()
     logits = answers @ (u_q + u_v) + model.answers.bias  # (15)
-    chances = model.correct(u_q[None], model.see(omega[None, None]), torch.tensor([0]), answers)
+    chances = model.correct(
+        u_q[None], model.encode_pictures(omega[None, None]), torch.tensor([0]), answers
+    )
     torch.testing.assert_close(chances[0], logits.log_softmax(dim=0))
 
 
@@ -70,7 +72,7 @@ def test_the_network_computes_the_papers_equations(lexicon):
 )
 def test_each_ablation_sees_only_its_own_context(lexicon, variant, changed):
     sentences = padded([[2, 3, 4, 5, 6, 7, 8], [2, 3, 4, 9, 6, 7, 8]])
-    first, second = network(lexicon, variant).read(sentences).rebuilt
+    first, second = network(lexicon, variant).encode_sentences(sentences).rebuilt
     assert (
         "".join("-X"[not a.allclose(b, atol=1e-6)] for a, b in zip(first, second, strict=True))
         == changed

@@ -59,9 +59,6 @@ class Fragments(nn.Module):
         self.left = Lstm(size, size)
         self.right = Lstm(size, size) if settings.lstms == 2 else None
         self.join = Dense(settings.lstms * size, size)
-        # What fits a blank depends on both sides at once, which a sum can't tell.
-        deeper = nn.Sequential(Dense(2 * size, 2 * size), nn.GLU(), Dense(size, size))
-        self.interplay = deeper if settings.weighs_evidence else None
 
     def forward(self, words: Tensor, ids: Tensor, wanted: Tensor) -> Tensor:
         """A row for each of the `wanted` places."""
@@ -74,8 +71,11 @@ class Fragments(nn.Module):
             backwards = (picked(each, mirrored).view_as(each) for each in (words, ids))
             right = picked(self._read(self.right, *backwards), mirrored[wanted])
             states = torch.cat([states, right], dim=-1)
+        return self.rebuild(states)
+
+    def rebuild(self, states: Tensor) -> Tensor:
         rebuilt: Tensor = self.join(states)  # (6)
-        return rebuilt + self.interplay(states) if self.interplay else rebuilt
+        return rebuilt
 
     def _read(self, lstm: Lstm, words: Tensor, ids: Tensor) -> Tensor:
         late = (self._delay, -self._delay)

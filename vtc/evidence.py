@@ -21,7 +21,7 @@ SHARPNESS = 50  # Of the soft maximum over a picture's regions.
 GUESSES = 3
 CLUES = 17
 LEAST_CHANCE = 1e-7
-# See `afterthought`. They were chosen on held-out pictures.
+# See `inference_bias`. They were chosen on held-out pictures.
 LOOK_WEIGHT, REGION_WEIGHT, FREQUENCY_WEIGHT, LEAST_LOG_SHARE, OFFSET = 0.6, 1.1, 0.25, -11.0, 3.6
 
 
@@ -39,21 +39,17 @@ class Evidence(nn.Module):
     def __init__(self, known: int, word_size: int, size: int) -> None:
         super().__init__()
         self.register_buffer("looks", torch.zeros(known, word_size))
-        self.trust = Dense(size, 1)
+        # A blank for a colour or a thing leans on the picture more than one in a set phrase.
+        self.support_weight = Dense(size, 1)
         self.from_text = Dense(3 * size, JUDGE_SIZE)
         self.from_clues = Dense(CLUES, JUDGE_SIZE)
-        self.first_verdict = Dense(JUDGE_SIZE, 1)
+        self.logit_alone = Dense(JUDGE_SIZE, 1)
         self.from_sentence = Dense(3 * JUDGE_SIZE + 3, JUDGE_SIZE)
-        self.second_verdict = Dense(JUDGE_SIZE, 1)
+        self.logit_in_sentence = Dense(JUDGE_SIZE, 1)
 
     def support(self, views: Tensor) -> Tensor:
         """(pictures, known): how much each picture shows of each word."""
         return linear(10 * (views[:, 0] + views.mean(dim=1)), self.looks)
-
-    def leaning(self, questions: Tensor) -> Tensor:
-        """A blank for a colour or a thing leans on the picture more than one in a set phrase."""
-        leaning: Tensor = 1 + self.trust(questions)
-        return leaning
 
     def likenesses(
         self, known: KnownWords, word_vectors: Tensor, ids: Tensor, views: Tensor, owners: Tensor
@@ -101,15 +97,15 @@ class Evidence(nn.Module):
         return torch.cat([*clues, shown / 2, 3 * usually, 3 * alike.amax(1, keepdim=True)], dim=1)
 
     def weigh(
-        self, distances: Tensor, text: Tensor, clues: Tensor, telling: Tensor, sighted: Tensor
+        self, distances: Tensor, text: Tensor, clues: Tensor, telling: Tensor, has_picture: Tensor
     ) -> Tensor:
         """Each telling word's log odds of being wrong. A sentence may have none, one or several."""
         counts, sentences = telling.sum(dim=1), telling.nonzero()[:, 0]
-        setting = torch.stack([sighted.float(), counts.log1p()], dim=-1)
+        setting = torch.stack([has_picture.float(), counts.log1p()], dim=-1)
         clues = torch.cat([clues, setting[sentences]], dim=-1)
         alone = (self.from_text(text) + self.from_clues(clues)).relu()
-        first = (distances + self.first_verdict(alone).squeeze(-1)).float()
-        # When two words clash, one is enough to blame. So each then hears of the others.
+        first = (distances + self.logit_alone(alone).squeeze(-1)).float()
+        # When two words clash, one is enough to blame. So each is then judged with the others.
         slots = torch.arange(int(counts.max()), device=text.device)
         filled = slots < counts[:, None]
         places = filled.ravel().nonzero()[:, 0]
@@ -122,9 +118,9 @@ class Evidence(nn.Module):
         worst = picked(rivals.softmax(dim=-1)[..., :-1] @ theirs, places)
         usual = (theirs.sum(dim=1)[sentences] - alone) / (counts[sentences, None] - 1).clamp(min=1)
         rival = picked(rivals, places).logsumexp(dim=-1)
-        standing = torch.stack([first, rival, (first - rival).clamp(-4, 4)], dim=-1) / 4
-        together = self.from_sentence(torch.cat([alone, worst, usual, standing], dim=-1)).relu()
-        logits: Tensor = first + self.second_verdict(together).squeeze(-1)
+        comparison = torch.stack([first, rival, (first - rival).clamp(-4, 4)], dim=-1) / 4
+        together = self.from_sentence(torch.cat([alone, worst, usual, comparison], dim=-1)).relu()
+        logits: Tensor = first + self.logit_in_sentence(together).squeeze(-1)
         return logits
 
 

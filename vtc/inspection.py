@@ -10,8 +10,11 @@ from pictomark.encoders.batching import length_sorted_batches
 from pictomark.encoders.dense import prepared
 from pictomark.encoders.devices import token_budget
 from pictomark.encoders.lexicon import PADDING, WordIds
-from pictomark.vtc.model import CPU_BLANKS, READ_AS, Reading, Seen, VtcNetwork
+from pictomark.vtc.encoded import EncodedPictures, EncodedSentences
+from pictomark.vtc.learners import CPU_BLANKS
+from pictomark.vtc.model import VtcNetwork
 from pictomark.vtc.suggestions import MOST_SUGGESTIONS, suggest
+from pictomark.vtc.wording import READ_AS
 
 CORRECTED_AT_ONCE = 1_024  # Each brings a row of chances for every known word.
 
@@ -79,38 +82,38 @@ class Inspector:
         """`pairs` has rows of (sentence, picture), in order, with every sentence at least once."""
         model, codes, pairs = self._model, codes.to(views.device), pairs.to(views.device)
         ids = codes.abs()
-        telling = model.known.telling[ids]
-        reading, eligible = (
-            model.read(ids, telling if model.evidence else None),
-            telling & (codes > 0),
-        )
+        sentences = model.encode_sentences(ids, model.judges(ids))
+        eligible = model.known.telling[ids] & (codes > 0)
         parts = []
         for start in range(0, len(pairs), len(ids)):
-            rows, pictures = pairs[start : start + len(ids)].T
-            present, owners = pictures.unique(return_inverse=True)
-            paired = reading if len(pairs) == len(ids) else reading.rows(rows)
-            seen = model.see(views[present])
-            suspicion = model.detect(paired, seen, self._answers, owners).logits
-            if not model.evidence:
-                suspicion = suspicion.log_softmax(dim=1)  # The paper only ranks a sentence's words.
+            rows, picture_rows = pairs[start : start + len(ids)].T
+            present, owners = picture_rows.unique(return_inverse=True)
+            paired = sentences if len(pairs) == len(ids) else sentences.rows(rows)
+            pictures = model.encode_pictures(views[present])
+            suspicion = model.suspicions(model.detect(paired, pictures, self._answers, owners))
             suspicion = suspicion.masked_fill(~eligible[rows], -torch.inf)
             pair, place = ((suspicion >= least) & (paired.ids != PADDING)).nonzero().T
             suspicion, rare = suspicion[pair, place], model.known.rare[paired.ids[pair, place]]
             better = pair.new_zeros(len(pair), MOST_SUGGESTIONS)
             corrected = (suspicion.isfinite() & (suspicion >= least_corrected)).nonzero()[:, 0]
             for some in corrected.split(CORRECTED_AT_ONCE) if len(corrected) else ():
-                better[some] = self._suggestions(paired, seen, owners, pair[some], place[some])
+                better[some] = self._suggestions(paired, pictures, owners, pair[some], place[some])
             parts.append((pair + start, place, suspicion, rare, better))
         return Suspects._make(torch.cat(column).cpu() for column in zip(*parts, strict=True))
 
     def _suggestions(
-        self, reading: Reading, seen: Seen, owners: Tensor, rows: Tensor, places: Tensor
+        self,
+        sentences: EncodedSentences,
+        pictures: EncodedPictures,
+        owners: Tensor,
+        rows: Tensor,
+        places: Tensor,
     ) -> Tensor:
         model, known = self._model, self._model.known
-        questions = model.questions(reading.rebuilt[rows, places])
-        chances = model.correct(questions, seen, owners[rows], self._answers)
-        written, sentences = (
-            known.number(reading.ids[rows, places]),
-            known.number(reading.ids[rows]),
+        questions = model.questions(sentences.rebuilt[rows, places])
+        chances = model.correct(questions, pictures, owners[rows], self._answers)
+        written, around = (
+            known.number(sentences.ids[rows, places]),
+            known.number(sentences.ids[rows]),
         )
-        return known.ids[suggest(known, chances, written, sentences)].long()
+        return known.ids[suggest(known, chances, written, around)].long()

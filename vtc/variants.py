@@ -1,4 +1,4 @@
-"""The paper's ablations, and our network, as settings of the one model. Imports no torch."""
+"""The settings of the paper's ablations, and of our variant. Imports no torch."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -21,7 +21,7 @@ class VtcSettings:
     reconstructs: bool = True  # If not, an LSTM that sees the word itself gives its score.
     visual: str = Visual.GATED_BIAS
     end_to_end: bool = True  # If not, the corrector is trained on the true place.
-    weighs_evidence: bool = False  # Our additions; see `evidence.py`.
+    weighs_evidence: bool = False  # Our variant, in `learners.py`.
     dropout: float = 0.1
 
 

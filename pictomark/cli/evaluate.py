@@ -93,8 +93,8 @@ def gate(
     """Plot which of a picture's features each of two sentences lets through the gate."""
     settings = ScoringSettings.resolve(model=model)
     from pictomark.encoders.lexicon import Lexicon
+    from pictomark.relevance.distilled import load_relevance
     from pictomark.relevance.gate_plot import plot_gates
-    from pictomark.relevance.model import GatedLstm
 
-    plot_gates(GatedLstm.load(settings.model, Lexicon.load(settings.model)), (first, second), out)
+    plot_gates(load_relevance(settings.model, Lexicon.load(settings.model)), (first, second), out)
     stderr.print(f"Wrote {out}.")

@@ -13,11 +13,12 @@ from pictomark.encoders.lexicon import Lexicon
 from pictomark.encoders.picture_encoder import PictureEncoder
 from pictomark.encoders.siglip import Siglip
 from pictomark.encoders.storage import has_part
-from pictomark.relevance.model import GatedLstm
+from pictomark.relevance.distilled import load_relevance
 from pictomark.scoring.text_batch import TextBatch
 from pictomark.scoring.windows import Pair
 from pictomark.settings import ScoringSettings
 from pictomark.vtc.inspection import Inspector, Suspect
+from pictomark.vtc.learners import load_vtc
 from pictomark.vtc.model import VtcNetwork
 
 
@@ -34,11 +35,11 @@ class Model:
         folder, self.device = settings.model, device
         self.lexicon = Lexicon.load(folder)
         self.encoder = open_encoder(self.lexicon.encoder, folder, settings, device)
-        self.relevance = GatedLstm.load(folder, self.lexicon).to(device)
+        self.relevance = load_relevance(folder, self.lexicon).to(device)
         digests = self.lexicon.digest + self.relevance.digest + self.encoder.identity
         self.vtc = None
         if has_part(folder, VtcNetwork.name):
-            self.vtc = VtcNetwork.load(folder, self.lexicon).to(device)
+            self.vtc = load_vtc(folder, self.lexicon).to(device)
             digests += self.vtc.digest
         self.inspector = Inspector(self.vtc) if self.vtc else None
         self.version = hashlib.sha256(digests.encode()).hexdigest()[:12]

@@ -18,6 +18,7 @@ from pictomark.encoders.training.loop import TrainingRun
 from pictomark.encoders.training.vocabulary import adapted_lexicon, build_lexicon
 from pictomark.errors import InputError
 from pictomark.formats.training_data import Material, read_corpus
+from pictomark.relevance.distilled import load_relevance
 from pictomark.relevance.model import GatedLstm
 from pictomark.relevance.training import recipes
 from pictomark.relevance.training.pairing import PAIRS_PER_STEP
@@ -111,7 +112,7 @@ def make_fine_tuned(job: TrainingJob) -> None:
     """Starts from the model that the settings name, and keeps all its other parts."""
     job.require_room(GatedLstm.name, VtcNetwork.name)
     parent = job.settings.model
-    network = GatedLstm.load(parent, Lexicon.load(parent))
+    network = load_relevance(parent, Lexicon.load(parent))
     encoder, corpus = job.read(network.lexicon.encoder, parent)
     steps = max(_steps_for(corpus, FINE_TUNING_PASSES), FINE_TUNING_STEPS)
     run = job.run(corpus, steps, network.digest)
@@ -123,7 +124,7 @@ def make_fine_tuned(job: TrainingJob) -> None:
 def make_vtc(job: TrainingJob, variant: VtcVariant) -> None:
     job.require_room(VtcNetwork.name)
     source = job.folder if has_part(job.folder, "lexicon") else SHIPPED_MODEL
-    reader = GatedLstm.load(source, Lexicon.load(source))
+    reader = load_relevance(source, Lexicon.load(source))
     lexicon, settings = reader.lexicon, VTC_SETTINGS[variant]
     ours = settings.weighs_evidence
     encoder, corpus = job.read(lexicon.encoder, source, regions=ours)
@@ -132,10 +133,10 @@ def make_vtc(job: TrainingJob, variant: VtcVariant) -> None:
         _copy_parts(source, job.folder, "lexicon", GatedLstm.name)
     if ours:
         encode, shared_space = reader.to(encoder.device).encode_all, reader.settings.distilled
-        lessons: PaperDataset = LearnerDataset(corpus, lexicon, run.seed, encode, shared_space)
+        dataset: PaperDataset = LearnerDataset(corpus, lexicon, run.seed, encode, shared_space)
     else:
-        lessons = PaperDataset(corpus, lexicon, run.seed)
-    job.finish(train_vtc(settings, lessons, run, encoder.device), run)
+        dataset = PaperDataset(corpus, lexicon, run.seed)
+    job.finish(train_vtc(settings, dataset, run, encoder.device), run)
 
 
 def paper_vtc_steps(corpus: Corpus) -> int:

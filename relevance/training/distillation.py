@@ -10,7 +10,7 @@ from torch import Tensor
 from pictomark.encoders.batching import length_sorted_batches
 from pictomark.encoders.lexicon import PADDING, RESERVED, UNKNOWN
 from pictomark.encoders.training.loop import TrainingRun, optimise
-from pictomark.relevance.model import GatedLstm
+from pictomark.relevance.distilled import DistilledLstm
 
 TOKENS_PER_STEP = 2_048
 WORDS_PER_STEP = 24
@@ -18,7 +18,7 @@ UNKNOWN_RATE = 0.01
 
 
 def distil(
-    model: GatedLstm,
+    model: DistilledLstm,
     examples: list[list[int]],
     targets: Tensor,
     word_targets: Tensor,

@@ -10,6 +10,7 @@ from pictomark.encoders.siglip import Siglip
 from pictomark.encoders.text import join_words
 from pictomark.encoders.training.corpus import Corpus
 from pictomark.encoders.training.loop import TrainingRun
+from pictomark.relevance.distilled import DistilledLstm
 from pictomark.relevance.model import GatedLstm
 from pictomark.relevance.training.baseline_fitting import fit_baseline
 from pictomark.relevance.training.datasets import make_training_texts
@@ -35,7 +36,7 @@ def train_distilled(
 ) -> GatedLstm:
     torch.manual_seed(run.seed)
     device = teacher.device
-    model = GatedLstm(lexicon, SETTINGS[Variant.DISTILLED]).to(device)
+    model = DistilledLstm(lexicon, SETTINGS[Variant.DISTILLED]).to(device)
     pictures = corpus.pictures.to(device)
     examples = make_training_texts(corpus, lexicon, example_count, run.seed)
     log.info("Asking the teacher about %d texts, unless its answers are cached", len(examples))

@@ -14,13 +14,13 @@ from pictomark.encoders.text import MAX_SENTENCE_WORDS
 from pictomark.encoders.training.corpus import Corpus, Words
 from pictomark.encoders.training.grammar import generated
 from pictomark.vtc.known_words import KnownWords
-from pictomark.vtc.model import plain_wording
 from pictomark.vtc.training import sources
 from pictomark.vtc.training.imagined import ImaginedPictures
 from pictomark.vtc.training.slips import Slips
 from pictomark.vtc.training.swaps import Example, Swapper, examples_of, stand_ins, swapped
 from pictomark.vtc.training.synonyms import synonym_pairs
 from pictomark.vtc.variants import SwapMethod
+from pictomark.vtc.wording import plain_wording
 
 EncodeTexts = Callable[[Sequence[Sequence[int]]], Tensor]
 Sentence = list[tuple[int, int, bool]]  # Each word as written, as meant, and whether it is wrong.
