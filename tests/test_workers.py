@@ -152,7 +152,7 @@ def test_a_worker_survives_responses_that_kill_or_hang_it(
     desk = embedded_desk
     (tmp_path / "sitecustomize.py").write_text(FATAL_RESPONSES)
     (armed := tmp_path / "armed").touch()
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setenv("ARMED", str(armed))
     monkeypatch.setenv("PICTOMARK_BATCH_TIMEOUT_SECONDS", "3")
     monkeypatch.setenv("PICTOMARK_LEASE_SECONDS", "4")

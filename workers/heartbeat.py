@@ -53,8 +53,8 @@ class Heartbeat:
         with self._loop.database.transaction() as connection:
             if in_hand := self._loop.in_hand:
                 leases.renew(connection, in_hand[0], self._loop.settings.lease_seconds)
-            for task in self._loop.tasks_in_hand:
-                self._loop.tasks.renew(connection, task)
+            for errand in self._loop.errands_in_hand:
+                self._loop.errands.renew(connection, errand)
             if self._device:
                 self._sign_on(connection)
 

@@ -4,7 +4,7 @@ from sqlalchemy import Connection, case, delete, func, select, update
 
 from pictomark.db.database import Database
 from pictomark.db.dialects import clock
-from pictomark.db.review_tables import tasks
+from pictomark.db.review_tables import errands
 from pictomark.db.tables import jobs, leases
 from pictomark.exams.exam import LockMode, lock_exam
 from pictomark.logs import event_log
@@ -33,7 +33,7 @@ def release(database: Database, lease: int, exam_id: int) -> None:
 def expire(connection: Connection, worker: str) -> None:
     """Spare the others the wait, where a worker is known to be dead."""
     connection.execute(update(leases).where(leases.c.worker == worker).values(until=0))
-    connection.execute(update(tasks).where(tasks.c.worker == worker).values(leased_until=0))
+    connection.execute(update(errands).where(errands.c.worker == worker).values(leased_until=0))
 
 
 def sweep_lapsed(database: Database) -> None:

@@ -1,4 +1,4 @@
-"""One process's work: claim a batch or a task, do it, and in between look for stranded work."""
+"""One process's work: claim a batch or an errand, do it, and in between look for stranded work."""
 
 import time
 import uuid
@@ -16,9 +16,9 @@ from pictomark.logs import describe, event_log
 from pictomark.settings import QueueSettings
 from pictomark.workers import leases
 from pictomark.workers.batches import BatchScorer, BrokenWorkerError
+from pictomark.workers.errand_kinds import HANDLERS, ErrandContext
+from pictomark.workers.errand_queue import Errand, ErrandQueue
 from pictomark.workers.jobs import Claim, JobQueue, Scored
-from pictomark.workers.task_kinds import HANDLERS, TaskContext
-from pictomark.workers.task_queue import Task, TaskQueue
 
 SWEEP_SECONDS = 1.0
 RETRY_SECONDS = 0.5
@@ -26,8 +26,8 @@ STORING_PATIENCE_SECONDS = 60
 log = event_log("worker")
 
 
-class _TaskInterruptedError(Exception):
-    """The worker is stopping, or no longer holds the task."""
+class _ErrandInterruptedError(Exception):
+    """The worker is stopping, or no longer holds the errand."""
 
 
 class WorkerLoop:
@@ -36,8 +36,8 @@ class WorkerLoop:
         self.artifacts = ArtifactStore(database, settings)
         self.batches = BatchScorer(self.artifacts, settings.batch_size)
         self.in_hand: tuple[int, float] | None = None  # A lease, and since when.
-        self.tasks = TaskQueue(database, settings.lease_seconds, self.name)
-        self.tasks_in_hand: tuple[Task, ...] = ()  # A quick one can be inside a long one.
+        self.errands = ErrandQueue(database, settings.lease_seconds, self.name)
+        self.errands_in_hand: tuple[Errand, ...] = ()  # A quick one can be inside a long one.
         self._step_began = 0.0
         self.problem: str | None = None
         self.busy = Lock()
@@ -53,7 +53,7 @@ class WorkerLoop:
                 if lane is None:
                     worked = (
                         self._do_urgent(proceed)
-                        or self._do_task(proceed, quick=False)
+                        or self._do_errand(proceed, quick=False)
                         or self._do_batch(None)
                     )
                 else:
@@ -62,10 +62,10 @@ class WorkerLoop:
                     return
 
     def seconds_on_step(self) -> float:
-        """How long the batch in hand, or the present step of a task, has taken."""
+        """How long the batch in hand, or the present step of an errand, has taken."""
         if in_hand := self.in_hand:
             return time.monotonic() - in_hand[1]
-        return time.monotonic() - self._step_began if self.tasks_in_hand else 0
+        return time.monotonic() - self._step_began if self.errands_in_hand else 0
 
     def _sweep(self) -> None:
         if (now := time.monotonic()) >= self._next_sweep:
@@ -76,7 +76,7 @@ class WorkerLoop:
 
     def _do_urgent(self, proceed: Callable[[], bool]) -> bool:
         """One of each, so that neither examiners nor learners can keep the others waiting."""
-        return any([self._do_task(proceed, quick=True), self._do_batch(LIVE)])
+        return any([self._do_errand(proceed, quick=True), self._do_batch(LIVE)])
 
     def _do_batch(self, lane: int | None) -> bool:
         now = time.monotonic()
@@ -92,37 +92,37 @@ class WorkerLoop:
             conclude_finished_runs(self.database)
         return True
 
-    def _do_task(self, proceed: Callable[[], bool], *, quick: bool) -> bool:
-        if not (task := self.tasks.claim(quick=quick)):
+    def _do_errand(self, proceed: Callable[[], bool], *, quick: bool) -> bool:
+        if not (errand := self.errands.claim(quick=quick)):
             return False
-        self._step_began, outer = time.monotonic(), self.tasks_in_hand
-        self.tasks_in_hand = (*outer, task)
+        self._step_began, outer = time.monotonic(), self.errands_in_hand
+        self.errands_in_hand = (*outer, errand)
         try:
-            for exam in Exam.where(self.database, exams.c.id == task.exam_id):  # Unless erased.
-                give_way = partial(self._give_way, task, proceed)
-                context = TaskContext(self.artifacts, self.batches, exam, give_way)
-                self.tasks.finish(task, HANDLERS[task.kind](context, task.input))
-        except _TaskInterruptedError:
-            self.tasks.release(task)
+            for exam in Exam.where(self.database, exams.c.id == errand.exam_id):  # Unless erased.
+                give_way = partial(self._give_way, errand, proceed)
+                context = ErrandContext(self.artifacts, self.batches, exam, give_way)
+                self.errands.finish(errand, HANDLERS[errand.kind](context, errand.input))
+        except _ErrandInterruptedError:
+            self.errands.release(errand)
         except (BrokenWorkerError, ServiceError):
-            raise  # The task isn't at fault. It is taken up again when its lease lapses.
+            raise  # The errand isn't at fault. It is taken up again when its lease lapses.
         except Exception as error:
-            self.tasks.fail(task, describe(error))
+            self.errands.fail(errand, describe(error))
         finally:
-            self.tasks_in_hand = outer
+            self.errands_in_hand = outer
         return True
 
-    def _give_way(self, task: Task, proceed: Callable[[], bool]) -> None:
-        """Between a long task's steps, serve whoever is waiting."""
+    def _give_way(self, errand: Errand, proceed: Callable[[], bool]) -> None:
+        """Between a long errand's steps, serve whoever is waiting."""
         while proceed():
             self._step_began = time.monotonic()
             with self.database.transaction() as connection:
-                if not self.tasks.renew(connection, task):
+                if not self.errands.renew(connection, errand):
                     break
             self._sweep()
             if not self._do_urgent(proceed):
                 return
-        raise _TaskInterruptedError
+        raise _ErrandInterruptedError
 
     def _handle(self, claim: Claim) -> None:
         started = time.perf_counter()

@@ -6,7 +6,7 @@ from sqlalchemy import case, exists, func, select
 
 from pictomark.db.database import Database
 from pictomark.db.dialects import clock
-from pictomark.db.review_tables import tasks
+from pictomark.db.review_tables import errands
 from pictomark.db.tables import LIVE, exams, jobs, leases, responses, runs, tallies, workers
 from pictomark.exams.delivery.outbox import DeliveryStage, count_unsent
 from pictomark.exams.delivery.problems import DestinationProblem, all_problems
@@ -61,7 +61,7 @@ class Status:
 
 def living_workers(database: Database) -> list[WorkerStatus]:
     busy = workers.c.name.in_(select(leases.c.worker)) | exists().where(
-        tasks.c.worker == workers.c.name
+        errands.c.worker == workers.c.name
     )
     with database.reading() as connection:
         now = clock(connection)

@@ -10,9 +10,9 @@ from pictomark.encoders.pictures import Picture
 from pictomark.entries import Entry
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.delivery.outbox import Route
+from pictomark.exams.errands import ErrandKind, Json, add_errand, take_output
 from pictomark.exams.exam import Exam, LockMode
 from pictomark.exams.submission import Receipt, add_responses, store_submission
-from pictomark.exams.tasks import Json, TaskKind, add_task, take_output
 from pictomark.settings import QueueSettings
 from pictomark.workers.broker import celery_app, wake_workers
 
@@ -63,12 +63,12 @@ class Submitter:
             store_submission(self.artifacts, organisation, exam, entries, pictures, revise=revise)
         )
 
-    def ask(self, exam: Exam, kind: TaskKind, given: Json) -> Json | None:
-        """A quick task's output, or None if no worker was free. Nothing of it is kept."""
+    def ask(self, exam: Exam, kind: ErrandKind, given: Json) -> Json | None:
+        """A quick errand's output, or None if no worker was free. Nothing of it is kept."""
         with exam.lock(LockMode.SHARED) as connection:
-            task = add_task(connection, exam, kind, given)
+            errand = add_errand(connection, exam, kind, given)
         self.wake()
-        return take_output(exam, task)
+        return take_output(exam, errand)
 
     def wake(self, responses: int = 1) -> None:
         """From another thread, so that a broker in trouble slows no request."""

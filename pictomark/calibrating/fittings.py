@@ -7,11 +7,11 @@ from sqlalchemy import Connection, Update, delete, exists, insert, select, updat
 
 from pictomark.db.database import Database
 from pictomark.db.dialects import clock
-from pictomark.db.review_tables import fittings, proposals, tasks
+from pictomark.db.review_tables import errands, fittings, proposals
 from pictomark.db.tables import activations
 from pictomark.errors import ConflictError, NotFoundError
+from pictomark.exams.errands import UNFINISHED, ErrandKind, add_errand
 from pictomark.exams.exam import Exam, LockMode
-from pictomark.exams.tasks import UNFINISHED, TaskKind, add_task
 
 _BROKEN = (
     "The fitting couldn't finish, and the workers' log says why. No label is lost, so fit again."
@@ -47,8 +47,8 @@ class Fitting(NamedTuple):
 
 def latest_fitting(connection: Connection, exam: Exam, *, ready: bool = False) -> Fitting | None:
     """With `ready`, the latest that has proposals."""
-    has_task = exists().where(tasks.c.id == fittings.c.task_id, UNFINISHED)
-    ours = select(*fittings.c[Fitting._fields], has_task).where(fittings.c.exam_id == exam.id)
+    has_errand = exists().where(errands.c.id == fittings.c.errand_id, UNFINISHED)
+    ours = select(*fittings.c[Fitting._fields], has_errand).where(fittings.c.exam_id == exam.id)
     if ready:
         ours = ours.where(fittings.c.stage == FittingStage.READY.value)
     if (row := connection.execute(ours.order_by(fittings.c.id.desc()).limit(1)).first()) is None:
@@ -67,8 +67,10 @@ def begin_fitting(exam: Exam, author: str) -> int:
         row = {"exam_id": exam.id, "author": author, "stage": FittingStage.WAITING.value}
         new = insert(fittings).values(**row, started_at=clock(connection))
         fitting = int(connection.execute(new.returning(fittings.c.id)).scalar_one())
-        task = add_task(connection, exam, TaskKind.FIT, {"fitting": fitting})
-        connection.execute(update(fittings).where(fittings.c.id == fitting).values(task_id=task))
+        errand = add_errand(connection, exam, ErrandKind.FIT, {"fitting": fitting})
+        connection.execute(
+            update(fittings).where(fittings.c.id == fitting).values(errand_id=errand)
+        )
         return fitting
 
 

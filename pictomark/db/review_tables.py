@@ -37,8 +37,8 @@ samples = Table(
 )
 
 # What the console asks of the workers. One that has ended has an output or a failure.
-tasks = numbered(
-    "tasks",
+errands = numbered(
+    "errands",
     part_of("exam"),
     required("kind", Text),
     required("input", Text),  # JSON
@@ -59,7 +59,7 @@ fittings = numbered(
     required("done", Integer, server_default="0"),
     required("total", Integer, server_default="0"),
     Column("problem", TypedText),
-    Column("task_id", Id),  # The task is deleted soon after it ends.
+    Column("errand_id", Id),  # The errand is deleted soon after it ends.
 )
 
 # A fitting gives one for each false-flag rate that its labels can vouch for.

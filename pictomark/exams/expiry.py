@@ -1,4 +1,4 @@
-"""Deleting what has had its time: sessions, links, sign-in attempts, tasks and uploads."""
+"""Deleting what has had its time: sessions, links, sign-in attempts, errands and uploads."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,14 +9,14 @@ from sqlalchemy import delete, exists, select
 from pictomark.db.database import Database
 from pictomark.db.dialects import clock
 from pictomark.db.people_tables import attempts, links, sessions
-from pictomark.db.review_tables import attentions, tasks, uploads
+from pictomark.db.review_tables import attentions, errands, uploads
 from pictomark.errors import ServiceError
 
 SECONDS_BETWEEN = 20
 
 
 def delete_expired(database: Database) -> None:
-    for table in uploads, tasks, attentions, attempts, links, sessions:
+    for table in uploads, errands, attentions, attempts, links, sessions:
         with database.reading() as connection:  # Looking needn't hold up SQLite's writers.
             expired = table.c.expires_at < clock(connection)
             found = connection.scalar(select(exists().where(expired)))

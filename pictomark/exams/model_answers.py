@@ -8,7 +8,7 @@ from pictomark.db.review_tables import model_answers
 from pictomark.db.tables import prompts
 from pictomark.errors import InputError
 from pictomark.exams.exam import Exam, LockMode
-from pictomark.exams.prompts import Prompt
+from pictomark.exams.prompts import StoredPrompt
 from pictomark.scoring.results import Response
 
 MOST_MODEL_ANSWERS = 100
@@ -27,7 +27,7 @@ def checked_model_answers(texts: Sequence[str]) -> list[Response]:
     return [Response(f"model answer {at}", "", text) for at, text in enumerate(texts, start=1)]
 
 
-def set_model_answers(exam: Exam, prompt: Prompt, checked: Sequence[Response]) -> None:
+def set_model_answers(exam: Exam, prompt: StoredPrompt, checked: Sequence[Response]) -> None:
     with exam.lock(LockMode.ADDING) as connection:
         connection.execute(delete(model_answers).where(model_answers.c.prompt_id == prompt.id))
         for each in checked:

@@ -16,7 +16,7 @@ from pictomark.exams.exam import Exam, LockMode
 from pictomark.scoring.results import Response
 
 
-class Prompt(NamedTuple):
+class StoredPrompt(NamedTuple):
     id: int
     name: str
     picture: str  # Its digest.
@@ -24,23 +24,23 @@ class Prompt(NamedTuple):
     min_words: int | None
 
 
-def prompts_of(exam: Exam) -> list[Prompt]:
-    found = select(*prompts.c[Prompt._fields]).where(prompts.c.exam_id == exam.id)
+def prompts_of(exam: Exam) -> list[StoredPrompt]:
+    found = select(*prompts.c[StoredPrompt._fields]).where(prompts.c.exam_id == exam.id)
     with exam.database.reading() as connection:
-        return list(map(Prompt._make, connection.execute(found.order_by(prompts.c.id))))
+        return list(map(StoredPrompt._make, connection.execute(found.order_by(prompts.c.id))))
 
 
-def prompt_named(exam: Exam, name: str) -> Prompt:
+def prompt_named(exam: Exam, name: str) -> StoredPrompt:
     require_name("prompt_id", name)
     with exam.database.reading() as connection:
         if row := prompt_rows(connection, exam.id, [name]).get(name):
-            return Prompt._make(row)
+            return StoredPrompt._make(row)
     raise NotFoundError(f"The exam {exam.name!r} has no prompt {name!r}.")
 
 
 def prompt_rows(connection: Connection, exam_id: int, names: Collection[str]) -> dict[str, AnyRow]:
     named = (prompts.c.exam_id == exam_id) & among(connection, prompts.c.name, names)
-    found = connection.execute(select(*prompts.c[Prompt._fields]).where(named))
+    found = connection.execute(select(*prompts.c[StoredPrompt._fields]).where(named))
     return {row.name: row for row in found}
 
 
@@ -71,7 +71,7 @@ def put_prompt(
     *,
     author: str,
     replace: bool = False,
-) -> Prompt:
+) -> StoredPrompt:
     """Add or reword a prompt. Responses that are already stored keep the wording that they had."""
     require_name("prompt_id", name)
     Response(name, name, "", question, min_words)  # It holds the limits.

@@ -12,21 +12,21 @@ from pictomark.calibrating.proposals import proposals_of
 from pictomark.calibrating.samples import draw_sample
 from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.decisions import Decision
-from pictomark.db.review_tables import proposals, tasks
+from pictomark.db.review_tables import errands, proposals
 from pictomark.db.schema import metadata
 from pictomark.errors import ConflictError, NotFoundError, ServiceError
 from pictomark.exams.activation import activate
 from pictomark.exams.erasure import belonging_to, erase_exam, erase_responses
+from pictomark.exams.errands import ErrandKind, add_errand
 from pictomark.exams.exam import LockMode
 from pictomark.exams.rescoring.changes import changes_in_run, changes_proposed
 from pictomark.exams.review.browsing import FLAGGED, SAMPLE, Selection
 from pictomark.exams.review.items import review_items
 from pictomark.exams.review.verdicts import Verdict, give_verdict
-from pictomark.exams.tasks import TaskKind, add_task
 from pictomark.exams.uploads import keep_upload
+from pictomark.workers.errand_queue import MOST_ATTEMPTS
 from pictomark.workers.fitting import fit_stored_exam
 from pictomark.workers.heartbeat import sign_off
-from pictomark.workers.task_queue import MOST_ATTEMPTS
 from tests.console.visitors import Visitor
 from tests.queueing import OFF_TOPIC, PICTURES, answers, entry
 from tests.support import CAT, COFFEE, write_csv
@@ -158,32 +158,34 @@ def latest(desk):
         return latest_fitting(connection, desk.exam)
 
 
-def stored_tasks(desk):
+def stored_errands(desk):
     with desk.database.reading() as connection:
-        return connection.execute(select(tasks).order_by(tasks.c.id)).all()
+        return connection.execute(select(errands).order_by(errands.c.id)).all()
 
 
 def test_a_fitting_gives_way_and_outlives_its_workers(site):
     desk, head, _ = labelled_exam(site)
     first = begin_fitting(desk.exam, "Examiner A")
-    assert desk.new_loop().tasks.claim(quick=False)
+    assert desk.new_loop().errands.claim(quick=False)
     desk.loop.work()
     assert latest(desk).stage == "waiting"  # Its lease holds.
-    sign_off(desk.database, stored_tasks(desk)[0].worker)
+    sign_off(desk.database, stored_errands(desk)[0].worker)
     desk.loop.work(lambda: latest(desk).stage != "reading")  # This worker is told to stop.
-    assert (latest(desk).stage, stored_tasks(desk)[0].attempts) == ("reading", 1)
+    assert (latest(desk).stage, stored_errands(desk)[0].attempts) == ("reading", 1)
 
     served_during = []
 
     def arrive_midway():
-        if (stage := latest(desk).stage) == "fitting" and len(stored_tasks(desk)) == 1:
+        if (stage := latest(desk).stage) == "fitting" and len(stored_errands(desk)) == 1:
             desk.submit([entry("late")])
             response = {"response_id": "", "prompt_id": "cat", "text": SECRET}
             version = desk.exam.current_calibration()
             given = {"calibration": version, "picture": PICTURES["cat"].digest}
             with desk.exam.lock(LockMode.SHARED) as connection:
-                add_task(connection, desk.exam, TaskKind.TRY, given | {"response": response})
-        elif stored_tasks(desk)[1:] and stored_tasks(desk)[1].output and not desk.exam.waiting():
+                add_errand(connection, desk.exam, ErrandKind.TRY, given | {"response": response})
+        elif (
+            stored_errands(desk)[1:] and stored_errands(desk)[1].output and not desk.exam.waiting()
+        ):
             served_during.append(stage)
         return True
 
@@ -193,7 +195,7 @@ def test_a_fitting_gives_way_and_outlives_its_workers(site):
     second = begin_fitting(desk.exam, "Examiner B")
     for _ in range(MOST_ATTEMPTS):
         dying = desk.new_loop()
-        assert dying.tasks.claim(quick=False)
+        assert dying.errands.claim(quick=False)
         sign_off(desk.database, dying.name)
     desk.loop.work()
     shown = head.get("/exams/1/calibrate").text
@@ -239,5 +241,5 @@ def test_a_worker_scores_a_tried_answer_and_nothing_of_it_is_kept(site):
         assert "Its relevance is" in examiner.post("/exams/1/try", text=SECRET).text
         given = {"calibration": "", "response": {"response_id": "", "prompt_id": "", "text": ""}}
         with pytest.raises(ServiceError, match="no calibration"):
-            site.context.ask(desk.exam, TaskKind.TRY, given)
-    assert stored_tasks(desk) == []
+            site.context.ask(desk.exam, ErrandKind.TRY, given)
+    assert stored_errands(desk) == []

@@ -77,5 +77,5 @@ def _described(request: Request, exam: Exam) -> models.ExamBody:
     )
 
 
-def _prompt(prompt: prompts.Prompt) -> models.PromptBody:
+def _prompt(prompt: prompts.StoredPrompt) -> models.PromptBody:
     return models.PromptBody(prompt_id=prompt.name, **prompt._asdict())

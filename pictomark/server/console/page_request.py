@@ -13,7 +13,7 @@ from starlette.responses import RedirectResponse, Response
 from pictomark.accounts.people import Person
 from pictomark.errors import InputError, NotFoundError
 from pictomark.exams.exam import Exam
-from pictomark.exams.prompts import Prompt, prompts_of
+from pictomark.exams.prompts import StoredPrompt, prompts_of
 from pictomark.exams.stats.overview import buckets_of
 from pictomark.server.console import ROOT
 from pictomark.server.console.cookies import NEWS, SECRET, Cookies, form_token
@@ -56,10 +56,10 @@ class PageRequest:
         return Exam.numbered(self.database, self.person.organisation, self.number("exam"))
 
     @cached_property
-    def prompts(self) -> dict[int, Prompt]:
+    def prompts(self) -> dict[int, StoredPrompt]:
         return {each.id: each for each in prompts_of(self.exam)}
 
-    def prompt(self, number: int) -> Prompt:
+    def prompt(self, number: int) -> StoredPrompt:
         if number not in self.prompts:
             raise NotFoundError("This exam has no such prompt.")
         return self.prompts[number]

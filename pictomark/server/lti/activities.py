@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 from pictomark.db.database import Database
 from pictomark.errors import NotFoundError
 from pictomark.exams.exam import Exam
-from pictomark.exams.prompts import Prompt, prompts_of
+from pictomark.exams.prompts import StoredPrompt, prompts_of
 from pictomark.server.lti.platforms import Platform
 
 PARAMETERS = ("pictomark_exam", "pictomark_prompt")
@@ -20,7 +20,7 @@ NO_PROMPT = (
 
 class Activity(NamedTuple):
     exam: Exam
-    prompt: Prompt
+    prompt: StoredPrompt
 
     @classmethod
     def named_in(cls, database: Database, platform: Platform, custom: Mapping[str, Any]) -> Self:

@@ -4,8 +4,8 @@ from typing import Any
 
 from starlette.responses import Response
 
-from pictomark.exams.prompts import Prompt
-from pictomark.exams.tasks import TaskKind
+from pictomark.exams.errands import ErrandKind
+from pictomark.exams.prompts import StoredPrompt
 from pictomark.scoring.results import MAX_TEXT_LENGTH, Result
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.routing import Pages
@@ -43,13 +43,13 @@ def try_answer(request: PageRequest) -> Response:
     response = {"response_id": "tried", "prompt_id": prompt.name, "text": text}
     asked = {"question": prompt.question, "min_words": prompt.min_words}
     given = {"calibration": version, "picture": prompt.picture, "response": response | asked}
-    if not (answer := request.context.ask(request.exam, TaskKind.TRY, given)):
+    if not (answer := request.context.ask(request.exam, ErrandKind.TRY, given)):
         return _page(request, waiting=True)  # The page asks again.
     result = Result.from_dict(answer)
     why = reasons(result, request.artifacts.calibration(version), prompt.picture)
     return _page(request, result=result, reasons=why)
 
 
-def _prompt(request: PageRequest) -> Prompt | None:
+def _prompt(request: PageRequest) -> StoredPrompt | None:
     number = request.asked_number("prompt") or next(iter(request.prompts), None)
     return None if number is None else request.prompt(number)

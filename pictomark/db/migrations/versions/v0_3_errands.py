@@ -1,4 +1,4 @@
-"""Tasks for the workers. A fitting has one, in place of its server's sign of life."""
+"""Errands for the workers. A fitting has one, in place of its server's sign of life."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,7 +11,7 @@ ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
-        "tasks",
+        "errands",
         sa.Column("id", ID, nullable=False),
         sa.Column("exam_id", ID, nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -23,11 +23,11 @@ def upgrade() -> None:
         sa.Column("attempts", sa.Integer(), server_default="0", nullable=False),
         sa.Column("expires_at", sa.Double()),
         sa.ForeignKeyConstraint(
-            ["exam_id"], ["exams.id"], name="fk_tasks_exam_id", ondelete="CASCADE"
+            ["exam_id"], ["exams.id"], name="fk_errands_exam_id", ondelete="CASCADE"
         ),
-        sa.PrimaryKeyConstraint("id", name="pk_tasks"),
+        sa.PrimaryKeyConstraint("id", name="pk_errands"),
         sqlite_autoincrement=True,
     )
     # In place: to copy the table, SQLite would drop the old one, and every proposal with it.
-    op.add_column("fittings", sa.Column("task_id", ID))
+    op.add_column("fittings", sa.Column("errand_id", ID))
     op.drop_column("fittings", "alive_until")

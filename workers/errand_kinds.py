@@ -1,4 +1,4 @@
-"""What a worker does for each kind of task."""
+"""What a worker does for each kind of errand."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,20 +6,20 @@ from typing import NamedTuple
 from pictomark.calibrating.fittings import note_failure
 from pictomark.errors import InputError
 from pictomark.exams.artifacts import ArtifactStore
+from pictomark.exams.errands import ErrandKind, Json
 from pictomark.exams.exam import Exam
-from pictomark.exams.tasks import Json, TaskKind
 from pictomark.scoring.results import Response
 from pictomark.workers.batches import BatchScorer
 
 
-class TaskContext(NamedTuple):
+class ErrandContext(NamedTuple):
     artifacts: ArtifactStore
     batches: BatchScorer
     exam: Exam
-    give_way: Callable[[], None]  # A long task calls it between steps, outside any transaction.
+    give_way: Callable[[], None]  # A long errand calls it between steps, outside any transaction.
 
 
-def _try_answer(context: TaskContext, given: Json) -> Json:
+def _try_answer(context: ErrandContext, given: Json) -> Json:
     artifacts, response = context.artifacts, Response(**given["response"])
     scorer = context.batches.scorers.of(artifacts.calibration(given["calibration"]))
     pictures = artifacts.pictures({response.prompt_id: given["picture"]})
@@ -27,7 +27,7 @@ def _try_answer(context: TaskContext, given: Json) -> Json:
     return result.to_dict()
 
 
-def _fit(context: TaskContext, given: Json) -> Json:
+def _fit(context: ErrandContext, given: Json) -> Json:
     from pictomark.workers.fitting import fit_stored_exam  # It loads torch.
 
     artifacts, batches, exam, give_way = context
@@ -38,7 +38,7 @@ def _fit(context: TaskContext, given: Json) -> Json:
     return {}
 
 
-HANDLERS: dict[TaskKind, Callable[[TaskContext, Json], Json]] = {
-    TaskKind.TRY: _try_answer,
-    TaskKind.FIT: _fit,
+HANDLERS: dict[ErrandKind, Callable[[ErrandContext, Json], Json]] = {
+    ErrandKind.TRY: _try_answer,
+    ErrandKind.FIT: _fit,
 }
