@@ -8,10 +8,18 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from pictomark.atomic_write import replacing
-from pictomark.calibration.decisions import TOP_MARK, Probability, Thresholds, logistic, logit
+from pictomark.calibration.decisions import (
+    TOP_MARK,
+    Decision,
+    Probability,
+    Thresholds,
+    logistic,
+    logit,
+)
 from pictomark.calibration.exam_profile import ExamProfile
 from pictomark.calibration.guarantee import Risk
 from pictomark.calibration.marker import Marker
+from pictomark.calibration.scale import Mark, Scale
 from pictomark.errors import ModelError
 
 FILE_NAME = "calibration.json"
@@ -36,6 +44,7 @@ class Calibration(Thresholds):
     word_threshold: Probability
     exam: ExamProfile | None = None
     marker: Marker | None = None
+    mark_scale: Scale | None = None  # Where it was never set, see `scale_in_force`.
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -82,12 +91,33 @@ class Calibration(Thresholds):
         kept = {"model", "slope", "intercept", "second_reading", "straying", "exam", "marker"}
         limits: Any = {"exam": {"doubt_below": True, "prompts": {"__all__": {"thresholds"}}}}
         calibrated = list(self.exam.calibrated) if self.exam else []
+        kept |= {"format"} if self.format > 1 else set()
         return _digest(self.model_dump_json(include=kept, exclude=limits) + "".join(calibrated))
 
+    @cached_property
+    def scale_in_force(self) -> Scale:
+        return self.mark_scale or (self.marker.scale if self.marker else Scale())
+
     @property
-    def scale(self) -> tuple[int | float, int | float]:
+    def scale(self) -> tuple[Mark, Mark]:
         """The worst mark and the best."""
-        return (self.marker.off_topic, self.marker.levels[-1]) if self.marker else (0, TOP_MARK)
+        return self.scale_in_force.worst, self.scale_in_force.best
+
+    def rescaled(self, scale: Scale) -> Self:
+        """With the same format and `curves`, so that only marks change, and without a network."""
+        return self.model_copy(update={"mark_scale": scale})
+
+    def mark(self, decision: Decision, share: float, estimate: float | None = None) -> Mark:
+        """From the marker's estimate if there is one, or else the default mark's share, 0 to 1."""
+        marker = self.marker
+        if self.format == 1 and not self.mark_scale:
+            default = round(TOP_MARK * share)
+            if not marker:
+                return default
+            return marker.mark(marker.rescaled(default) if estimate is None else estimate, decision)
+        if marker and estimate is not None:
+            share = marker.scale.share(estimate)
+        return self.scale_in_force.mark(share, decision)
 
     def knows(self, picture: str) -> bool:
         """Whether the picture with this digest has thresholds of its exam's own."""

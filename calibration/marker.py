@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from pictomark.calibration.arrays import Floats, Integers, StoredArray, unit
 from pictomark.calibration.decisions import TOP_MARK, Decision, Stored
+from pictomark.calibration.scale import DECIMALS, Scale
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -20,6 +21,7 @@ PHRASE_BUCKETS = 2**18
 LEAST_SUSPICION = -4.0
 TRAIT_RANGES = np.array([[-np.inf, LEAST_SUSPICION, 0, 0], [np.inf, 4, 2, np.inf]])
 ROWS_AT_ONCE = 1_024
+MOST_LEVELS = 101
 
 
 class Wording(NamedTuple):
@@ -88,6 +90,19 @@ class Marker(Stored):
         ):
             raise ValueError("the arrays don't match each other")
         return self
+
+    @cached_property
+    def scale(self) -> Scale:
+        """That of its estimates, with the finest step between its levels."""
+        marks = np.unique([self.off_topic, *self.levels])
+        span = float(marks[-1] - marks[0])
+        steps = min(round(span / max(np.diff(marks).min(), 10**-DECIMALS)), MOST_LEVELS - 1)
+        return Scale(
+            lowest=marks[0],
+            highest=marks[-1],
+            step=span / steps,
+            lowest_is_best=self.levels[-1] < self.off_topic,
+        )
 
     @cached_property
     def marked(self) -> MarkerInputs:

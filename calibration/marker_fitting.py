@@ -6,12 +6,19 @@ from scipy.linalg import lapack
 from pictomark.calibration.arrays import Floats, Integers, directions
 from pictomark.calibration.exam_profile import ExamProfile
 from pictomark.calibration.labelled import Answers
-from pictomark.calibration.marker import TRAIT_RANGES, Marker, kernel, phrases_of, question_of
+from pictomark.calibration.marker import (
+    MOST_LEVELS,
+    TRAIT_RANGES,
+    Marker,
+    kernel,
+    phrases_of,
+    question_of,
+)
 from pictomark.errors import InputError
 
 RIDGE = 0.3
 CLEAR = 3  # Standard errors.
-FEWEST_MARKS, MOST_MARKS, MOST_LEVELS = 50, 4_000, 101
+FEWEST_MARKS, MOST_MARKS = 50, 4_000
 
 
 def fit_marker(
