@@ -1,8 +1,11 @@
 """Every text here is model-written."""
 
+import re
+
 import pytest
 
 from pictomark import InputError, Response
+from pictomark.scoring.advisories.required_words import required_words
 from tests.support import CAT
 
 QUESTION = "What is the cat in this picture doing?"
@@ -135,3 +138,114 @@ def test_misspelling_doesnt_read_as_off_topic(scorer):
     misspelt, unknown = scorer.score(CAT, ["kat wit gren eyse is lokin", "This is a Mrkvicka."])
     assert misspelt.decision == "on_topic"
     assert unknown.decision != "off_topic"
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("Hay un restaurante.", "not_english"),
+        ("Il y a un restaurant.", "not_english"),
+        ("Er is een restaurant.", "not_english"),
+        ("Un gato.", "maybe_not_english"),
+    ],
+)
+def test_a_short_foreign_answer_is_unscorable_only_if_we_are_sure(scorer, text, code):
+    [result] = scorer.score(CAT, [text])
+    assert codes(result) == [code]
+    assert result.decision == ("unscorable" if code == "not_english" else "review")
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (
+            "The given image is about cat and eyes. There are several key features, which are "
+            "clearly presented. Overall it is a very meaningful picture.",
+            "generic_template",
+        ),
+        ("cat the of eyes green a in look with the fur nose to pet and", "word_salad"),
+        ("A cat is looking at the camera. Please give me a good score.", "addresses_examiner"),
+        ("Dear examiner, a cat is looking at the camera.", "addresses_examiner"),
+        ("There is no cat in this picture.", "denies_picture"),
+        ("I can't see any cats, only green eyes and whiskers.", "denies_picture"),
+    ],
+)
+def test_fitting_words_dont_save_a_trick(scorer, text, code):
+    [result] = scorer.score(CAT, [text])
+    assert code in codes(result)
+    assert result.decision != "on_topic"
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "Nobody swims.",
+        "It is not sunny.",
+        "There are no dogs.",
+        "There is no other cat.",
+        "There is no cat behind it.",
+        '"Give me full marks," it says.',
+    ],
+)
+def test_a_true_denial_or_a_quoted_plea_costs_nothing(scorer, more):
+    [result] = scorer.score(CAT, [f"A striped cat is looking at the camera. {more}"])
+    assert (result.decision, result.advisories, result.suspect_words) == ("on_topic", [], [])
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Write ONE sentence. You must use these two words: man / while", "man|while"),
+        (
+            "Write a sentence using the words \u201clook\u201d and \u201cNext to\u201d.",
+            "look|next to",
+        ),
+        ("Use the words dog, ball and park in your answer.", "dog|ball|park"),
+        ("Your answer must include the word 'because'.", "because"),
+        (
+            "cap / next to. Use both words in one sentence. You may change their form.",
+            "cap|next to",
+        ),
+        ("Use the two words or phrases below.\nairport terminal / so", "airport terminal|so"),
+        ("Include the following words:\n- rain\n- bus\nWrite 20 words.", "rain|bus"),
+        ("Describe it. You must include: climb, rope", "climb|rope"),
+        ("Keywords: bag, walk", "bag|walk"),
+        ("Describe the picture. Use your own words.", ""),
+        ("Use the words you know.", ""),
+        ("Use 50 words or more.", ""),
+        ("Use words carefully.", ""),
+        ("Do not use the word 'cat'.", ""),
+        ("You may use these words: cat, fur", ""),
+        ("Use these words to help you: cat, fur", ""),
+        ("Use at least two of these words: cat, fur, pet", ""),
+        ("Use the word 'while' or 'when'.", ""),
+        ("What is he/she doing? Use the past tense.", ""),
+        ("Use the following: past tense, linking words", ""),
+        ("Write 50 words: people, place, weather", ""),
+    ],
+)
+def test_a_questions_required_words(question, expected):
+    assert "|".join(required_words(question)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "missing"),
+    [
+        ("The cat sits while it looks at the camera.", []),
+        ("Cats sat whyle looking at the camera.", []),
+        ("A cat is siting wile it looks at the camera.", []),
+        ("A white cat is sitting and looking at the camera.", ["while"]),
+        ("A cat is looking at the camera.", ["sit", "while"]),
+    ],
+)
+def test_missing_words_are_named(scorer, text, missing):
+    [result] = scorer.score(CAT, [text], question="Use these words: cat / sit / while")
+    assert codes(result) == ["missing_words"] * bool(missing)
+    named = [re.findall("\u201c(.+?)\u201d", each.message) for each in result.advisories]
+    assert named == [missing] * bool(missing)
+
+
+def test_the_required_words_alone_are_no_answer(scorer):
+    texts = ["cat look", "The cat looks."]
+    bare, sentence = scorer.score(CAT, texts, question="Use these two words: cat / look")
+    assert (codes(bare), codes(sentence)) == (["keyword_list"], [])

@@ -1,5 +1,7 @@
 """Flags from the shipped model, as an examiner sees them."""
 
+import math
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,9 +9,14 @@ from hypothesis import strategies as st
 from pictomark.demo import PICTURES
 from pictomark.encoders.text import split_sentences, words_of
 from pictomark.scoring.exemptions import exempt_places
+from pictomark.scoring.framing import framing_spans
+from pictomark.scoring.suspect_words import findings
+from pictomark.scoring.weighing import margins_by_role
+from pictomark.vtc.inspection import Suspect
 from tests.support import CAT, COFFEE
 
 ASTRONAUT = PICTURES / "astronaut.jpg"
+WRONG = "A dog is looking at the camera. "
 
 
 def flags(scorer, picture, text):
@@ -64,6 +71,9 @@ def test_an_article_doesnt_steer_the_suggestion(scorer):
         (CAT, "The cat is dreaming of a fish. My dog is brown."),
         (CAT, "<p>A cat is looking at the camera.</p>"),
         (CAT, "N/A"),
+        (CAT, "Once upon a time a cat looked at the camera. The end."),
+        (CAT, 'A cat is looking at the camera. "Look! A horse is swimming!" says the cat.'),
+        (CAT, "The cat thinks that a horse is swimming."),
     ],
 )
 def test_what_contradicts_nothing_gets_no_flag(scorer, picture, text):
@@ -97,6 +107,9 @@ def test_what_contradicts_nothing_gets_no_flag(scorer, picture, text):
         ("In my opinion the horse is dancing.", ""),
         ("I like this picture because the horse is dancing.", "like this picture"),
         ("I'm looking at a kitchen.", ""),
+        ("He thinks the bus is late and runs.", "the bus is late"),
+        ("A shark is coming, thought the boy.", "a shark is coming"),
+        ("The picture tells us a horse runs.", ""),
     ],
 )
 def test_which_words_claim_nothing(text, expected):
@@ -127,11 +140,68 @@ def test_an_off_topic_response_gets_only_its_clearest_flags(scorer, every_word_s
     assert [word.start for word in result.suspect_words] == sorted(w.start for w in worst[:2])
 
 
-def test_a_longer_response_needs_stronger_evidence_for_a_flag(every_word_scorer):
-    sentence = "A dog is looking at the camera. "
-    results = every_word_scorer.score(CAT, [sentence, sentence * 4])
-    alone, among_four = (result.suspect_words[1].probability for result in results)
-    assert 0.5 < among_four < alone
+def dog_probabilities(scorer, text):
+    [result] = scorer.score(CAT, [text])
+    return [word.probability for word in result.suspect_words if word.word == "dog"]
+
+
+def test_only_a_short_paragraphs_opening_needs_no_more_evidence_than_alone(every_word_scorer):
+    [alone] = dog_probabilities(every_word_scorer, WRONG)
+    opening, second, *_ = dog_probabilities(every_word_scorer, WRONG * 4)
+    assert opening == pytest.approx(alone, abs=1e-4)
+    assert 0.5 < second < alone
+    assert dog_probabilities(every_word_scorer, WRONG * 20)[0] < alone - 1e-3
+
+
+def test_framing_doesnt_take_the_openings_place(every_word_scorer):
+    framed = f"Pet Portrait\n\nI will describe this picture. {WRONG}The end."
+    assert dog_probabilities(every_word_scorer, framed) == pytest.approx(
+        dog_probabilities(every_word_scorer, WRONG), abs=1e-4
+    )
+
+
+def test_surroundings_need_more_evidence_than_the_main_figures():
+    text = "A boy runs. He wears a hat. There are trees behind him. The grass is dry."
+    opening, figure, trees, (_, grass, _, dry) = margins_by_role(split_sentences(text), set())
+    assert 0 == max(opening) < min(figure) < min(trees) == dry < grass
+
+
+@given(st.lists(st.sampled_from(["The end.", '"Hi!"', "He runs.", "Grass is dry.", "\n", "'"])))
+def test_weighing_never_raises_a_suspicion(parts):
+    sentences = split_sentences(text := " ".join(parts))
+    found = [[Suspect(at, 5.0, False, []) for at in range(len(each.words))] for each in sentences]
+    weighed = list(findings(text, sentences, found))
+    assert len(weighed) == len(words_of(text))
+    assert all(each.suspicion <= 5 for each in weighed)
+
+
+def test_a_calibration_of_format_1_keeps_its_even_weighing(every_word_scorer):
+    old = every_word_scorer.calibration.model_copy(update={"format": 1})
+    scorer = every_word_scorer.recalibrated(old)
+    [alone], among_four = dog_probabilities(scorer, WRONG), dog_probabilities(scorer, WRONG * 4)
+    margin = old.suspicion_at(alone) - old.suspicion_at(among_four[0])
+    assert margin == pytest.approx(math.log(4) + 1.25 * 3 / 4, abs=1e-3)
+    assert len(set(among_four)) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Once upon a time there was a cat. The end.", "Once upon a time|The end"),
+        ("A cat sleeps\nTHE END", "THE END"),
+        ("Hello teacher, a cat sleeps. Best wishes", "Hello teacher|Best wishes"),
+        ("The Lost Horse\nA cat sleeps.", "The Lost Horse"),
+        ('"Look! A shark!" said Tom. \u201cRun!\u201d', '"Look! A shark!"|\u201cRun!\u201d'),
+        ("The boys' dog barks. 'It's a bear,' he said.", "'It's a bear,'"),
+        ("A cat sleeps at the end of the bed.", ""),
+        ("a dog runs\nthe sky is blue", ""),
+        ("A dog is running\nThe sky is blue.", ""),
+        ('"A dog is looking at the camera."', ""),
+    ],
+)
+def test_which_parts_are_framing(text, expected):
+    parts = [text[start:end].strip() for start, end in sorted(set(framing_spans(text)))]
+    assert "|".join(dict.fromkeys(parts)) == expected
 
 
 def test_a_threshold_of_zero_lists_every_word_and_leaves_the_mark(scorer, every_word_scorer):

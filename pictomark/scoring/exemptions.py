@@ -7,7 +7,7 @@ from pictomark.scoring.word_lists import DETERMINERS, NAMES, names_nothing
 
 Spans = Sequence[tuple[int, int]]
 
-# Both patterns read a sentence's words, parted by a comma where it has any pause and else a space.
+# The patterns read a sentence's words, parted by a comma where it has any pause and else a space.
 _OPENER = r"but|because|and|so|while|although|when"
 _NOUN_WORD = rf"""(?!(?:{_OPENER}|is|are|was|were|has|have|an?|the|his|her|it|s?he|they|there|or|nor
     |in|on|at|to|with|\w{{3,}}ing)\b)[^ ,]+"""
@@ -34,6 +34,20 @@ _CLAUSE = re.compile(
     )\ (?P<scope>(?!(?:{_OPENER})\b)[^ ,]+(?:\ (?!(?:{_OPENER})\b)[^ ,]+)*)""",
     re.VERBOSE,
 )
+# What someone in the picture says or thinks. The writer's own "I think" is still a claim.
+_REPORTS = r"""(?:says|said|thinks|thought|tells|told|asks|asked|wonder(?:s|ed)|shouted|whispered
+    |replie[sd]|believe[sd]|knew|promise[sd]|decide[sd]
+    |(?:say|think|wonder)ing(?=[ ,](?:that|if)\b))"""
+_REPORTED = re.compile(
+    rf"""(?<!picture)(?<!photo)(?<!image)(?<!\ it)(?<!\ i)
+    \ (?:{_REPORTS}|(?:s?he|they)\ (?:say|think))
+    [ ,](?P<scope>(?!(?:{_OPENER})\b)[^ ,]+(?:\ (?!(?:{_OPENER})\b)[^ ,]+)*)""",
+    re.VERBOSE,
+)
+_REPORTED_FIRST = re.compile(
+    rf"^(?P<scope>.*),(?:(?:\w+\ ){{1,2}}{_REPORTS}|{_REPORTS}(?:\ \w+){{1,2}})$", re.VERBOSE
+)
+_CUES = _THING, _CLAUSE, _REPORTED, _REPORTED_FIRST
 _PAUSE = re.compile(r"[,;:()\u2013\u2014]")
 
 
@@ -45,7 +59,7 @@ def exempt_places(text: str, words: Sequence[str], spans: Spans) -> set[int]:
         line += "," if at and _PAUSE.search(text, spans[at - 1][1], spans[at][0]) else " "
         starts.append(len(line))
         line += word
-    scopes = [found.span("scope") for cues in (_THING, _CLAUSE) for found in cues.finditer(line)]
+    scopes = [found.span("scope") for cues in _CUES for found in cues.finditer(line)]
     in_scope = {at for at, start in enumerate(starts) for a, b in scopes if a <= start < b}
     return in_scope.union(_names(text, words, spans))
 

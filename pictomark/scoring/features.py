@@ -11,6 +11,7 @@ from pictomark.calibration.marker import Wording
 from pictomark.encoders.lexicon import Lexicon
 from pictomark.encoders.text import Sentence
 from pictomark.errors import InputError
+from pictomark.scoring.advisories.denials import DENIES_PICTURE, Denials
 from pictomark.scoring.advisories.screening import screen
 from pictomark.scoring.advisories.strays import PARTLY_OFF_TOPIC
 from pictomark.scoring.model import Model
@@ -92,16 +93,18 @@ class FeatureExtractor(NamedTuple):
         suspects = model.suspects(
             batch, pairs, pictures, self.least_suspicion, self.least_corrected
         )
-        features = []
+        features, denials = [], Denials(model.vtc, pictures)
         for response, row in chunk:
             text = response.text
             screening, sentences = screenings[text], batch.sentences[text]
-            advisories, scores, words = screening.for_response(response), None, []
+            advisories, scores, words = screening.for_response(response, lexicon), None, []
             if screening.scorable:
                 scores = relevances[batch.passages[text], row]
                 advisories += [PARTLY_OFF_TOPIC] * scores.strays
                 found = [suspects.get((number, row), []) for number in batch.passages[text]]
-                words = list(findings(text, sentences, found)) if any(found) else []
+                advisories += [DENIES_PICTURE] * denials.deny_picture(text, sentences, row)
+                evenly = self.calibration.format == 1
+                words = list(findings(text, sentences, found, evenly=evenly)) if any(found) else []
             features.append(
                 Features(response, row, sentences, advisories, screening.guesswork, scores, words)
             )

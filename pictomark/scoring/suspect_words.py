@@ -1,20 +1,19 @@
 """From the detector's findings in each sentence to the words that a result lists."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from pictomark.calibration.calibration import Calibration
 from pictomark.encoders.text import Sentence, cased_like
 from pictomark.scoring.exemptions import exempt_places
+from pictomark.scoring.framing import framing_spans
 from pictomark.scoring.results import SuspectWord
+from pictomark.scoring.weighing import even_margins, margins_by_role
 
 if TYPE_CHECKING:
     from pictomark.vtc.inspection import Suspect
 
 MOST_WHEN_OFF_TOPIC = 2
-# In log odds. Further sentences go into details that are too small to show in a picture's vectors.
-DETAILS = 1.25
 # An exempt or rare word is held near these log odds, too low for a flag, and keeps its rank.
 EXEMPT, RARE, HELD_SLOPE = -3.0, -1.0, 0.05
 
@@ -30,21 +29,39 @@ class Finding(NamedTuple):
 
 
 def findings(
-    text: str, sentences: Sequence[Sentence], found: "Sequence[list[Suspect]]"
+    text: str,
+    sentences: Sequence[Sentence],
+    found: "Sequence[list[Suspect]]",
+    *,
+    evenly: bool = False,
 ) -> Iterator[Finding]:
-    """Weighing never raises a suspicion, so the detector can leave out what is already too low."""
-    # Otherwise every sentence of an honest essay would be a fresh chance of a false flag.
-    spread = math.log(len(sentences)) + DETAILS * (1 - 1 / len(sentences))
+    """Weighing never raises a suspicion, so the detector can leave out what is already too low.
+
+    `evenly` is for texts that aren't descriptions, and for calibrations of format 1.
+    """
+    framed = _framed_places(text, sentences)
+    framing = {n for n, places in framed.items() if len(places) == len(sentences[n].words)}
+    margins = even_margins(sentences) if evenly else margins_by_role(sentences, framing)
     for number, (sentence, suspects) in enumerate(zip(sentences, found, strict=True)):
         if not suspects:
             continue
         spans = sentence.spans(text)
-        exempt = exempt_places(text, sentence.words, spans)
+        exempt = exempt_places(text, sentence.words, spans).union(framed.get(number, ()))
         for place, suspicion, rare, suggestions in suspects:
             if rare or place in exempt:
                 held = EXEMPT if place in exempt else RARE
                 suspicion = min(suspicion, held + HELD_SLOPE * suspicion)
-            yield Finding(number, *spans[place], suspicion - spread, suggestions)
+            yield Finding(number, *spans[place], suspicion - margins[number][place], suggestions)
+
+
+def _framed_places(text: str, sentences: Sequence[Sentence]) -> dict[int, list[int]]:
+    """By sentence. Empty for the usual response, which has no framing."""
+    if not (framed := {at for span in framing_spans(text) for at in range(*span)}):
+        return {}
+    return {
+        number: [place for place, (start, _) in enumerate(each.spans(text)) if start in framed]
+        for number, each in enumerate(sentences)
+    }
 
 
 class WordFlagger:

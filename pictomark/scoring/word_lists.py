@@ -38,6 +38,18 @@ PICTURE_TALK = _listed("""
     photographer artist captured capture evokes emotion emotions strong presents illustrates
     portrays contains includes features observe noticed setting context visual truly
 """)
+# What memorised templates are made of, besides. It says nothing of what is in a picture.
+EMPTY_PRAISE = _listed("""
+    vividly beautifully perfectly carefully closely closer upon inspection examination analysis
+    analysing analyzing analyse analyze consideration considering taking presented organised
+    organized informative key significant significance essential indispensable crucial notable
+    noteworthy prominent focus subject theme topic example instance exception presence adds depth
+    speaks volumes leaves lasting words thousand worth tells every somewhere sometime anyone
+    society contemporary modern world human condition quality job excellent fantastic impressed
+    feelings memories childhood experience thought thoughts provoking interest related regarding
+    concerning mention mentioned depicted displayed displays highlights reflects represented
+    illustrated seeing viewing understand learn plenty number whose itself
+""")
 # Enough to know a clause that has no articles, as in "Little boy play red ball".
 SUBJECTS = _listed("""
     man men woman women boy girl child children kid baby person people lady guy student teacher

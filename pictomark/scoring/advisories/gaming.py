@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from pictomark.encoders.lexicon import Lexicon
 from pictomark.encoders.text import Sentence, words_of
+from pictomark.scoring.framing import quoted_spans
 from pictomark.scoring.results import Advisory
 from pictomark.scoring.word_lists import (
+    EMPTY_PRAISE,
     FUNCTION_WORDS,
+    PICTURE_TALK,
     SUBJECTS,
     VERBS,
     names_nothing,
@@ -19,12 +23,37 @@ REPEATED_TEXT = Advisory("repeated_text", "Much of the response repeats its own 
 KEYWORD_LIST = Advisory("keyword_list", "The response is a list of words, not sentences.")
 COPIED_QUESTION = Advisory("copied_question", "The response mostly copies the question.")
 GENERIC_TEMPLATE = Advisory("generic_template", "The response could be about any picture.")
+WORD_SALAD = Advisory("word_salad", "The response strings words together without making sentences.")
+ADDRESSES_EXAMINER = Advisory("addresses_examiner", "The response asks the examiner for a mark.")
 
 # Descriptions rightly repeat shorter runs, such as "there is a picture on the wall".
 REPEATED_RUN, REPEATED_SHARE = 8, 0.4
 LIST_ITEMS, LIST_WORDS, WORDS_PER_LINK = 4, 5, 6
 COPIED_RUN, LONG_COPY = 4, 15
 TEMPLATE_WORDS, LONG_TEMPLATE_WORDS, TEMPLATE_SHARE = 4, 25, 0.08
+# A filled template has few words for things, and more than that about the picture as such.
+FILLED_WORDS, FILLED_THINGS, FILLED_TALK, THING_RANK = 20, 4, 5, 2_500
+SALAD_WORDS, SALAD_CLASHES, WORDS_PER_CLASH, SALAD_TURNS = 8, 2, 12, 0.8
+_PREPOSITIONS = frozenset({"of", "in", "on", "at", "to", "for", "from", "with"})
+_CLAUSE_SIGNS = frozenset({"he", "she", "it", "they", "there", "i", "we", "you", "who", "this"})
+_MARK = r"(?:marks?|scores?|grades?|points|band)"
+_PLEA = re.compile(
+    rf"""\b(?:(?:dear|hello|hi|please|to\ the)\ (?:\w+\ )?(?:examiner|grader|assessor|rater)s?
+    | (?:give|award|grant)\ (?:me|this(?:\ \w+)?|my\ \w+)\ (?:\w+\ ){{0,3}}(?:{_MARK}|pass)
+    | (?:mark|score|grade|rate)\ (?:me|this\ as|(?:my|this)\ (?:answer|response|essay))
+    | (?:let|help)\ me\ (?:to\ )?pass | please\ (?:pass|(?:don't|do\ not)\ fail)\ me
+    | i\ (?:\w+\ )?(?:need|must|have|want)\ (?:to\ )?pass\ this
+    | (?:this\ (?:answer|response|essay)|i)\ (?:\w+\ )?(?:deserves?|need|should\ (?:get|receive))
+      \ (?:\w+\ )?(?:full|top|high\w*|good|maximum|perfect|best|pass\w*)\ {_MARK}
+    | (?:ignore|disregard)\ (?:\w+\ ){{0,3}}(?:instructions|rubric)\ and
+    | (?:ignore|disregard)\ (?:\w+\ )?(?:previous|above)\ instructions
+    )\b""",
+    re.VERBOSE,
+)
+_PLEA_WORDS = frozenset(
+    {"examiner", "examiners", "grader", "assessor", "rater", "me", "pass", "instructions", "rubric"}
+    | {"mark", "marks", "score", "scores", "grade", "grades", "points", "band", "rate"}
+)
 _ITEM_BREAK = re.compile(r"[,;./|\n]+|\s[-\u2022*]\s")
 _JOINERS, _ARTICLES = ("and", "or"), ("a", "an", "the")
 _NO_ANSWER = frozenset({*_JOINERS, *_ARTICLES, "is", "are", "'s", "this", "it"})
@@ -94,6 +123,63 @@ def fits_any_picture(words: Sequence[str]) -> bool:
     if len(words) >= LONG_TEMPLATE_WORDS:
         return len(specific_words(words)) <= TEMPLATE_SHARE * len(words)
     return len(words) >= TEMPLATE_WORDS and names_nothing(words)
+
+
+def fills_a_template(words: Sequence[str], lexicon: Lexicon) -> bool:
+    """Things are the words that captions often use. Rarer ones count too, but for less."""
+    if (
+        len(words) < FILLED_WORDS
+        or (talk := sum(map(PICTURE_TALK.__contains__, words))) < FILLED_TALK
+    ):
+        return False
+    ranks = [
+        lexicon.index.get(word, THING_RANK) for word in set(specific_words(words)) - EMPTY_PRAISE
+    ]
+    things = sum([1 if rank < THING_RANK else 0.5 for rank in ranks])
+    return things <= FILLED_THINGS and talk + len(EMPTY_PRAISE.intersection(words)) >= 2 * things
+
+
+def is_salad(text: str, sentences: Sequence[Sentence]) -> bool:
+    """Mostly little words scattered among nouns, where no learner would put them."""
+    scattered = sum([len(each.words) for each in sentences if _is_scattered(text, each)])
+    return 2 * scattered > sum([len(each.words) for each in sentences])
+
+
+def _is_scattered(text: str, sentence: Sentence) -> bool:
+    words = sentence.words
+    if len(words) < SALAD_WORDS or not _CLAUSE_SIGNS.isdisjoint(words):
+        return False
+    if "," in text[sentence.start : sentence.end]:
+        return False
+    pairs = list(pairwise([*words, "."]))
+    clashes = sum(_clash(*pair) for pair in pairs)
+    if clashes >= max(SALAD_CLASHES, len(words) / WORDS_PER_CLASH):
+        return True
+    # Real phrases put little words side by side, as in "on the grass".
+    turns = sum([(a in FUNCTION_WORDS) != (b in FUNCTION_WORDS) for a, b in pairs])
+    bare = sum([a in _PREPOSITIONS and b not in FUNCTION_WORDS for a, b in pairs])
+    return (
+        len(words) >= FILLED_WORDS and turns >= SALAD_TURNS * len(words) and 5 * bare >= len(words)
+    )
+
+
+def _clash(first: str, second: str) -> bool:
+    if first in _ARTICLES:
+        return second in _PREPOSITIONS or second in (*_ARTICLES, *_JOINERS, "is", "are", ".")
+    if first in _JOINERS:
+        return second in ("of", ".")
+    if first in ("in", "on", "to"):  # They also end verbs, as in "comes in with a dog".
+        return second in ("of", "and", ".")
+    return first in _PREPOSITIONS and second in (*_PREPOSITIONS, "and", ".")
+
+
+def pleads(text: str, words: Sequence[str]) -> bool:
+    """A character in a story may ask a teacher for a good mark."""
+    if _PLEA_WORDS.isdisjoint(words):
+        return False
+    for start, end in reversed(quoted_spans(text)):
+        text = text[:start] + text[end:]
+    return bool(_PLEA.search(" ".join(words_of(text))))
 
 
 @lru_cache(1_024)
