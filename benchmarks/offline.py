@@ -16,6 +16,7 @@ from torch import Tensor
 
 from benchmarks.peer import text_tower
 from pictomark.demo import PICTURES
+from pictomark.encoders.boxes import Box
 from pictomark.encoders.pictures import Picture
 from pictomark.encoders.siglip import Siglip
 from pictomark.encoders.siglip_files import SiglipFiles
@@ -60,6 +61,11 @@ class OfflineSiglip(Siglip):
         """Any other picture gets the first one's. No cache learns of them."""
         stored = load_file(STORED_VIEWS)
         return torch.stack([stored.get(each.digest, stored[min(stored)]) for each in pictures])
+
+    def views_of(
+        self, picture: Picture, boxes: Sequence[Box], hidden: Sequence[Box] = ()
+    ) -> Tensor:
+        return self.views([picture]).repeat(len(boxes), 1, 1)
 
     def tokens(self, texts: Sequence[str]) -> Tensor:
         rows = [[zlib.crc32(word.encode()) % TOKENS for word in text.split()] for text in texts]

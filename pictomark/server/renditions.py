@@ -4,9 +4,8 @@ import io
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from PIL import Image
-
-from pictomark.encoders.pictures import ANIMATED, FORMATS, THUMBNAIL, Picture
+from pictomark.encoders.pictures import THUMBNAIL, Picture
+from pictomark.encoders.stills import animation_format
 from pictomark.encoders.video import container_of
 from pictomark.errors import InputError
 
@@ -28,13 +27,12 @@ class Rendition(NamedTuple):
 def rendition(picture: Picture, small: bool) -> Rendition:
     if not small and (container := container_of(picture.content)):
         return _clip(picture, container)
-    frames = list(picture.frames())
-    if not small and len(frames) > 1:
-        with Image.open(io.BytesIO(picture.content), formats=FORMATS) as animation:
-            if animation.format in ANIMATED:
-                return Rendition(picture.content, f"image/{animation.format.lower()}")
+    if not small and picture.is_clip:
+        return Rendition(
+            picture.content, f"image/{animation_format(picture.content, picture.name)}"
+        )
     # As the model sees it, and without metadata, whose caption could give the answer away.
-    still = frames[len(frames) // 2]
+    still = picture.still()
     still.thumbnail(THUMBNAIL if small else LARGEST_STILL)
     still.info.clear()
     still.save(stream := io.BytesIO(), "JPEG", quality=90)
