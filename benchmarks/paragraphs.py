@@ -15,6 +15,7 @@ from pictomark.scoring.results import Response
 from pictomark.scoring.scorer import Scorer
 
 WRITTEN = Path(__file__).parent / "written/words.csv"  # Model-written, on Flickr8k dev photos.
+COLUMNS = ("pictures", "before", "sentence", "after", "true_word", "wrong_word")
 OTHER_CAPTIONS = 3
 
 
@@ -32,7 +33,7 @@ class Trial(NamedTuple):
 
 def written_trials() -> Iterator[Trial]:
     """The half of the photos on which no setting was chosen."""
-    for row in read_table(WRITTEN, ["pictures", "sentence", "true_word", "wrong_word"]):
+    for row in read_table(WRITTEN, COLUMNS):
         cells = row.cells
         if zlib.crc32(cells["pictures"].encode()) % 2:
             true = cells["sentence"]

@@ -7,15 +7,18 @@ surroundings, which hardly show in a picture's vectors, so that is where more ev
 import math
 import re
 from collections.abc import Sequence, Set
+from itertools import pairwise
 
 from pictomark.encoders.text import Sentence
-from pictomark.scoring.word_lists import SUBJECTS, is_aside
+from pictomark.scoring.word_lists import SUBJECTS, is_aside, specific_words
 
-EVEN_DETAILS, DETAILS = 1.25, 2.25
+EVEN_DETAILS, DETAILS = 1.25, 2.6
 # The detector expects a picture's main figure as the subject, and so doubts "The grass is dry".
 SUBJECT_OF_DETAIL = 2.0
 SHORT_PARAGRAPH = 4  # Sentences. In a longer text, the opening one counts for less.
+SUBJECT_WORDS = 4
 
+_FIGURES = SUBJECTS - {"couple", "family"}  # As in "a couple of chairs", "a family room".
 _PRONOUNS = frozenset({"he", "she", "they", "his", "her", "their"})
 _LINKING_VERBS = frozenset({"is", "are", "was", "were", "has", "have", "look", "looks", "seems"})
 _ACTION = re.compile(r"(?<!there) (?:is|are|'s|'re) (?!\w*thing|ceiling|hanging)\w{2,}ing\b")
@@ -38,19 +41,30 @@ def margins_by_role(sentences: Sequence[Sentence], framing: Set[int]) -> list[li
         for number, each in enumerate(sentences)
         if number not in framing and not is_aside(each.words)
     ]
-    central = {*claims[:1], *(n for n in claims if _is_about_main_figures(sentences[n].words))}
-    detail = _shared(len(sentences), DETAILS)
-    margins = []
-    for number, (_, _, words) in enumerate(sentences):
-        if number in central:
-            rivals = len(claims) / SHORT_PARAGRAPH if number == claims[0] else len(central)
-            margins.append([math.log(max(rivals, 1))] * len(words))
-        else:
-            subject = _subject_length(words) if len(sentences) > 1 else 0
-            margins.append(
-                [detail + SUBJECT_OF_DETAIL * (at < subject) for at in range(len(words))]
-            )
+    central = [number for number in claims[1:] if _is_about_main_figures(sentences[number].words)]
+    margins = [_of_detail(each.words, len(sentences)) for each in sentences]
+    for number in central:
+        margins[number] = [math.log((1 + len(central)) / 2)] * len(sentences[number].words)
+    if claims:
+        margins[claims[0]] = _of_opening(sentences[claims[0]].words, len(claims))
     return margins
+
+
+def _of_opening(words: Sequence[str], claims: int) -> list[float]:
+    """With no figure in it, it sets the scene: "a bathroom" is its point, not "a deep tub"."""
+    least = math.log(max(claims / SHORT_PARAGRAPH, 1))
+    if claims == 1 or _has_figure(words, len(words)):
+        return [least] * len(words)
+    named = [bool(specific_words([word])) for word in words]
+    ends = (at for at, pair in enumerate(pairwise([*named, False])) if pair == (True, False))
+    head = next(ends, None)
+    return [least if at == head else math.log(claims) for at in range(len(words))]
+
+
+def _of_detail(words: Sequence[str], sentences: int) -> list[float]:
+    verb = next((at for at, word in enumerate(words) if word in _LINKING_VERBS), 0)
+    margin = _shared(sentences, DETAILS)
+    return [margin + SUBJECT_OF_DETAIL * (at < verb and sentences > 1) for at in range(len(words))]
 
 
 def _shared(sentences: int, details: float) -> float:
@@ -58,11 +72,10 @@ def _shared(sentences: int, details: float) -> float:
 
 
 def _is_about_main_figures(words: Sequence[str]) -> bool:
-    if _SURROUNDINGS_OR_GUESS.search(line := " ".join(words)):
-        return False
-    named = not SUBJECTS.isdisjoint(word.removesuffix("s") for word in words[:4])
-    return words[0] in _PRONOUNS or named or bool(_ACTION.search(line))
+    return _has_figure(words, SUBJECT_WORDS) and not _SURROUNDINGS_OR_GUESS.search(" ".join(words))
 
 
-def _subject_length(words: Sequence[str]) -> int:
-    return next((at for at, word in enumerate(words) if word in _LINKING_VERBS), 0)
+def _has_figure(words: Sequence[str], within: int) -> bool:
+    """A person or a pet among its first words, or anything that is doing something."""
+    named = not _FIGURES.isdisjoint(word.removesuffix("s") for word in words[:within])
+    return words[0] in _PRONOUNS or named or bool(_ACTION.search(" ".join(words)))
