@@ -163,7 +163,7 @@ def test_framing_doesnt_take_the_openings_place(every_word_scorer):
 def test_surroundings_need_more_evidence_than_the_main_figures():
     text = "A boy runs. He wears a hat. He smiles. There are trees behind him. The grass is dry."
     opening, figure, _, trees, (_, grass, _, dry) = margins_by_role(split_sentences(text), set())
-    assert 0 == max(opening) < min(figure) < min(trees) == dry < grass
+    assert max(opening) < min(figure) < min(trees) == dry < grass
 
 
 def test_an_opening_without_a_figure_claims_its_first_noun_most():

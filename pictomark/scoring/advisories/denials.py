@@ -12,6 +12,7 @@ from pictomark.scoring.framing import quoted_spans
 from pictomark.scoring.inflections import stems
 from pictomark.scoring.results import Advisory
 from pictomark.scoring.word_lists import FUNCTION_WORDS, specific_words
+from pictomark.vtc.learners import LearnerVtc
 from pictomark.vtc.model import VtcNetwork
 
 DENIES_PICTURE = Advisory("denies_picture", "The response denies something that the picture shows.")
@@ -69,7 +70,7 @@ class Denials:
         self._shown: dict[int, frozenset[str]] = {}
 
     def deny_picture(self, text: str, sentences: Sequence[Sentence], row: int) -> bool:
-        if not (self._network and self._network.evidence):
+        if not isinstance(self._network, LearnerVtc):  # The paper's variants have no such evidence.
             return False
         if not (denied := denied_words(text, sentences)):
             return False
@@ -80,9 +81,9 @@ class Denials:
 
 
 @torch.no_grad()
-def _plainly_shown(network: VtcNetwork, views: Tensor) -> frozenset[str]:
+def _plainly_shown(network: LearnerVtc, views: Tensor) -> frozenset[str]:
     known, ids = network.known, network.known.ids.long()
-    support = network.see(views[None]).support[0] + FREQUENCY_WEIGHT * known.log_shares
+    support = network.encode_pictures(views[None]).support[0] + FREQUENCY_WEIGHT * known.log_shares
     best = support.masked_fill(~known.telling[ids], -torch.inf).topk(min(PLAINLY_SHOWN, len(ids)))
     words = [network.lexicon.words[each] for each in ids[best.indices].tolist()]
     return frozenset().union(*map(stems, words))
