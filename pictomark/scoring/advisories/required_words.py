@@ -44,7 +44,9 @@ _QUOTED_ITEM = re.compile(
     r"""(?<!\w)["'\u201c\u2018](\w[^"\u201c\u201d]{0,40}?)["'\u201d\u2019](?!\w)"""
 )
 _SEPARATOR = re.compile(r"[/,;|&+\n\u2022\u00b7]|\s(?:and|[-\u2013\u2014])\s", re.IGNORECASE)
-_SLASHED = re.compile(r"(?:^|[.:\n(\[])\s{0,9}+(\w[\w' ]{0,30}(?:/[\w' ]{1,30}){1,9})(?:[)\].\n]|$)")
+_SLASHED = re.compile(
+    r"(?:^|[.:\n(\[])\s{0,9}+(\w[\w' ]{0,30}(?:/[\w' ]{1,30}){1,9})(?:[)\].\n]|$)"
+)
 # "Use the following: past tense, linking words" names kinds of word.
 _GRAMMAR_TERMS = frozenset(
     {"tense", "tenses", "words", "verbs", "adjectives", "sentences", "voice"}
