@@ -1,4 +1,5 @@
 import re
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from pictomark.encoders.batching import length_sorted_batches
 from pictomark.encoders.lexicon import PADDING, UNKNOWN
-from pictomark.encoders.text import MAX_SENTENCE_WORDS, split_sentences, words_of
+from pictomark.encoders.text import MAX_SENTENCE_WORDS, normalise, split_sentences, words_of
 
 PIECES = [
     "The",
@@ -51,6 +52,14 @@ def test_the_shortcuts_for_plain_text_change_nothing(text):
             patch.setattr(f"pictomark.encoders.text.{shortcut}", re.compile("(?!)"))
         the_long_way = split_sentences(text)
     assert split_sentences(text) == the_long_way
+
+
+@given(st.text("aÉßİﬁ한ǆ\u0301\u0316\u0327\u0345\u00ad\uff9e", min_size=1))
+def test_accents_are_dropped_as_if_the_word_were_decomposed_whole(word):
+    whole = unicodedata.normalize("NFKD", word).casefold()
+    assert normalise(word) == "".join(
+        letter for letter in whole if unicodedata.category(letter) not in ("Mn", "Cf")
+    )
 
 
 def test_offsets_count_code_points():

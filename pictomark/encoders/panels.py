@@ -21,13 +21,16 @@ WORKING_PIXELS = 700_000
 PLAIN_SPREAD = 6  # A line of pixels is plain if its grey levels vary by less.
 SMALLEST_PANEL = 0.2  # Its short side, as a share of the side of a square as large as the picture.
 CAPTION = 0.14  # A band of print is at most this share of a piece's height.
-MOST_CUTS, MOST_PIECES = 6, 600  # Tried for a piece and direction, and in all.
+MOST_CUTS, MOST_PIECES = 4, 1_500  # Tried for a piece and direction, and in all.
 
 # Evidence for a cut runs from 0 to 1.
-NEUTRAL, WEAKEST, BARE_GAP, EVEN_BONUS = 0.8, 0.45, 0.62, 0.15
+NEUTRAL, BARE_GAP, EVEN_BONUS = 0.85, 0.7, 0.2
+# A weak cut is tried only across a long piece, and only after a clear cut or a hint.
+WEAKEST, CLEAR = 0.35, 0.68
 FIRST_CUT_COST, MOST_GAIN = 0.2, 0.3
-MISMATCH_COST, BLANK_COST = 1.0, 1.0
-HINT_ALLOWANCE = 0.3  # For each cut, when the question speaks of several pictures.
+BLANK_COST = 1.0
+HINT_ALLOWANCE = 0.3  # For each cut that the question leads us to expect.
+UNSEEN_CUT_COST = 0.2
 WIDE = 1.9  # From this shape, a hint alone is enough to cut a picture into equal parts.
 
 Span = tuple[int, int]
@@ -37,7 +40,8 @@ Shares = NDArray[np.float64]
 
 class _Layout(NamedTuple):
     cost: float
-    height: float  # The mean of its panels', with their margins.
+    width: float  # Of a typical panel, with its margins.
+    height: float
     panels: tuple[Piece, ...]
 
 
@@ -50,26 +54,27 @@ def find_panels(
     scale = min(math.sqrt(WORKING_PIXELS / (image.width * image.height)), 1)
     width, height = round(image.width * scale), round(image.height * scale)
     small = image.convert("RGB").resize((width, height), Image.Resampling.BOX)
-    layouts = _Search(small).layouts(((0, width), (0, height)))
-    costs = {count: each.cost + FIRST_CUT_COST * (count > 1) for count, each in layouts.items()}
-    count = _count(costs, expected, several)
-    if count == 1:
-        return _equal_parts(width / height, expected) if expected or several else [WHOLE]
-    return _in_reading_order(
-        [
-            Box(*(round(at, 4) for at in (x0 / width, y0 / height, x1 / width, y1 / height)))
-            for (x0, x1), (y0, y1) in layouts[count].panels
-        ]
-    )
+    layouts = _Search(small).layouts(((0, width), (0, height)), lenient=bool(expected or several))
+    choices = [
+        (each.cost, [_box(panel, width, height) for panel in each.panels])
+        for each in layouts.values()
+    ]
+    if (expected or several) and len(equal := _equal_parts(width / height, expected)) > 1:
+        choices.append((UNSEEN_CUT_COST * (len(equal) - 1), equal))
+
+    def cost(choice: tuple[float, list[Box]]) -> float:
+        cuts = len(choice[1]) - 1
+        hinted = cuts * (cuts + 1 == expected) if expected else several and cuts > 0
+        return choice[0] + FIRST_CUT_COST * (cuts > 0) - HINT_ALLOWANCE * hinted
+
+    boxes = min(choices, key=cost)[1]
+    return _in_reading_order(boxes) if len(boxes) > 1 else [WHOLE]
 
 
-def _count(costs: dict[int, float], expected: int | None, several: bool) -> int:
-    best = min(costs, key=costs.__getitem__)
-    if expected and costs.get(expected, math.inf) < costs[best] + HINT_ALLOWANCE * (expected - 1):
-        return expected
-    if best == 1 and several and not expected:
-        return min(costs, key=lambda count: costs[count] - HINT_ALLOWANCE * (count > 1))
-    return best
+def _box(piece: Piece, width: int, height: int) -> Box:
+    (left, right), (top, bottom) = piece
+    edges = left / width, top / height, right / width, bottom / height
+    return Box(*(round(at, 4) for at in edges))
 
 
 def _equal_parts(shape: float, expected: int | None) -> list[Box]:
@@ -98,9 +103,9 @@ class _Lines:
         grey = np.asarray(image.convert("L"), np.int32)
         step = np.zeros(grey.shape, np.int16)
         step[:, 1:-1] = np.maximum.reduce([abs(each[:, 2:] - each[:, :-2]) for each in colours])
-        beside = np.pad(step, ((0, 0), (3, 3)), "edge")
+        beside = np.pad(step, ((0, 0), (2, 2)), "edge")
         # A seam is a step that stands out from the texture on both sides of it.
-        seam = step > 8 + beside[:, :-6] + beside[:, 6:]
+        seam = step > 3 + np.maximum(beside[:, :-4], beside[:, 4:])
         paper = (grey > 240) & (step <= 8)
         self._sums = [
             np.pad(each.cumsum(axis=0, dtype=np.int32), ((1, 0), (0, 0)))
@@ -135,19 +140,21 @@ class _Search:
         self._smallest = SMALLEST_PANEL * math.sqrt(image.width * image.height)
         self._known: dict[Piece, dict[int, _Layout]] = {}
 
-    def layouts(self, piece: Piece) -> dict[int, _Layout]:
+    def layouts(self, piece: Piece, lenient: bool = True) -> dict[int, _Layout]:
         """The cheapest for each number of panels."""
+        piece = self._filled(piece)
         if piece in self._known:
             return self._known[piece]
         content = self._content(piece)
         shown = content if _area(content) > _area(piece) / 2 else piece
-        height = piece[1][1] - piece[1][0]
-        blank = self._lines[0].plain_runs(*content) == [content[0]]
+        width, height = (end - start for start, end in piece)
+        columns, rows = map(_inner, piece)
+        blank = self._lines[0].plain_runs(columns, rows) == [columns]
         cost = min(_shape_cost(piece), _shape_cost(shown)) + BLANK_COST * blank
-        best = {1: _Layout(cost, height, (shown,))}
+        best = {1: _Layout(cost, width, height, (shown,))}
         self._known[piece] = best
         for axis in (0, 1) if len(self._known) < MOST_PIECES else ():
-            for evidence, at in self._cuts(piece, content, axis):
+            for evidence, at in self._cuts(piece, content, axis, lenient):
                 start, end = piece[axis]
                 halves = [
                     self.layouts((span, piece[1]) if axis == 0 else (piece[0], span)).values()
@@ -158,18 +165,32 @@ class _Search:
                     cost += _mismatch_cost(first, second)
                     count = len(first.panels) + len(second.panels)
                     if count <= MOST_PICTURES and (count not in best or cost < best[count].cost):
-                        mean = (first.height + second.height) / 2
-                        best[count] = _Layout(cost, mean, first.panels + second.panels)
+                        best[count] = _together(first, second, cost)
         return best
+
+    def _filled(self, piece: Piece) -> Piece:
+        """Without the empty space beside a row that has fewer panels than the others."""
+        (start, end), rows = piece
+        for left, right in self._lines[0].plain_runs(piece[0], _inner(rows)):
+            if (left == start) != (right == end) and right - left > CAPTION * (rows[1] - rows[0]):
+                side = right if left == start else left
+                near = (max(side - 3, start), min(side + 3, end))
+                if self._lines[0].edges(near, rows).max() > 0.6:
+                    start, end = (right, end) if left == start else (start, left)
+        return (start, end), rows
 
     def _content(self, piece: Piece) -> Piece:
         """Without its plain margins, and without a title or caption that stands apart."""
         columns = _trimmed(piece[0], self._lines[0].plain_runs(*piece), 0)
         caption = CAPTION * (piece[1][1] - piece[1][0])
-        rows = _trimmed(piece[1], self._lines[1].plain_runs(piece[1], columns), caption)
+        runs = self._lines[1].plain_runs(piece[1], columns)
+        on_paper = any(self._lines[1].paper(run, columns).max() > 0.95 for run in runs)
+        rows = _trimmed(piece[1], runs, caption * on_paper)
         return _trimmed(columns, self._lines[0].plain_runs(columns, rows), 0), rows
 
-    def _cuts(self, piece: Piece, content: Piece, axis: int) -> list[tuple[float, int]]:
+    def _cuts(
+        self, piece: Piece, content: Piece, axis: int, lenient: bool
+    ) -> list[tuple[float, int]]:
         """The best places to cut, each after its evidence."""
         (start, end), (first, last) = piece[axis], content[axis]
         low = max(start + self._smallest, first + self._smallest / 2)
@@ -179,16 +200,19 @@ class _Search:
         across = piece[1 - axis][1] - piece[1 - axis][0]
         counts = (2, 3, 5) if end - start > 3.5 * across else (2, 3)
         even = [start + (end - start) * at // count for count in counts for at in range(1, count)]
+        weakest = WEAKEST if lenient and end - start > 1.5 * across else CLEAR
         slack, found = max(0.008 * (end - start), 2), []
         for evidence, (left, right), at in self._partings(content[axis], content[1 - axis], axis):
             if near := [each for each in even if left - slack <= each <= right + slack]:
                 nearest = min(near, key=lambda each: abs(each - at))
                 evidence, at = evidence + EVEN_BONUS, min(max(nearest, left), right)
-            if low <= at <= high and evidence > WEAKEST:
+            if low <= at <= high and evidence > weakest:
                 found.append((evidence, at))
         kept: list[tuple[float, int]] = []
         for evidence, at in sorted(found, reverse=True):
-            if len(kept) < MOST_CUTS and all(abs(at - each) > 8 for _, each in kept):
+            if len(kept) == MOST_CUTS or (kept and evidence < kept[0][0] - 0.35):
+                break
+            if all(abs(at - each) > 8 for _, each in kept):
                 kept.append((evidence, at))
         return kept
 
@@ -209,7 +233,7 @@ class _Search:
             bare = BARE_GAP * float(lines.paper((left, right), rows).max())
             yield bare + (1.1 - bare) * straight, (left, right), at
         seams = lines.seams(span, rows)
-        for place in np.flatnonzero(seams > WEAKEST).tolist():
+        for place in np.flatnonzero(seams > WEAKEST - EVEN_BONUS).tolist():
             at = span[0] + place
             yield float(seams[place]), (at, at), at
 
@@ -227,18 +251,29 @@ def _trimmed(span: Span, plain_runs: list[Span], caption: float) -> Span:
     return (start, end) if start < end else span
 
 
+def _inner(span: Span) -> Span:
+    """A cut can leave a sliver of the next panel at either end."""
+    margin = (span[1] - span[0]) // 25
+    return span[0] + margin, span[1] - margin
+
+
 def _area(piece: Piece) -> int:
     return math.prod(end - start for start, end in piece)
 
 
+def _together(first: _Layout, second: _Layout, cost: float) -> _Layout:
+    width, height = (first.width + second.width) / 2, (first.height + second.height) / 2
+    return _Layout(cost, width, height, first.panels + second.panels)
+
+
 def _mismatch_cost(first: _Layout, second: _Layout) -> float:
     """The panels of one page are of about one size, and a row's are of one height."""
-    ratio = abs(math.log(first.height / second.height))
-    return MISMATCH_COST * max(ratio - 0.2, 0)
+    widths, heights = math.log(first.width / second.width), math.log(first.height / second.height)
+    return 0.5 * max(abs(widths) - 0.35, 0) + max(abs(heights) - 0.2, 0)
 
 
 def _shape_cost(piece: Piece) -> float:
     (left, right), (top, bottom) = piece
     shape = (right - left) / (bottom - top)
-    too_wide, too_tall = max(shape - 1.8, 0), max(1 / shape - 1.5, 0)
+    too_wide, too_tall = max(shape - 1.7, 0), max(1 / shape - 1.5, 0)
     return 0.05 * abs(math.log(shape)) + 0.5 * (too_wide + too_tall)

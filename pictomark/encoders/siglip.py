@@ -45,7 +45,8 @@ class Siglip(PictureEncoder):
         device: torch.device,
         dtype: torch.dtype = torch.float32,
     ) -> Self:
-        return cls(SiglipFiles(folder), VectorCache(cache_folder), device, dtype)
+        cache = VectorCache(cache_folder)
+        return cls(SiglipFiles(folder, cache), cache, device, dtype)
 
     @property
     def identity(self) -> str:

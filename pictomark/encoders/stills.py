@@ -35,6 +35,8 @@ DARK_PAPER = (80, 80, 80)  # Black lines show on it too.
 _UNREAD = re.compile(rb"(?P<PDF>%PDF-)|(?P<SVG>(?:\xef\xbb\xbf)?\s*(?=<).*?<svg[\s>])", re.DOTALL)
 _ONE_LARGE_DECODE = threading.Lock()
 
+# Memory in blocks this large goes back to the system. Smaller ones stay with each thread.
+Image.core.set_block_size(64 * 2**20)  # type: ignore[attr-defined]
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 

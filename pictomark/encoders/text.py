@@ -39,7 +39,9 @@ def normalise(word: str) -> str:
     """The form under which a word is looked up: lower case, with no accents."""
     if word.isascii():
         return word.lower().replace("`", "'")
-    plain = unicodedata.normalize("NFKD", re.sub(_APOSTROPHE, "'", word)).casefold()
+    # Letter by letter: given a run of accents, NFKD sorts it, in quadratic time.
+    letters = re.sub(_APOSTROPHE, "'", word)
+    plain = "".join([unicodedata.normalize("NFKD", letter) for letter in letters]).casefold()
     return "".join(letter for letter in plain if unicodedata.category(letter) not in ("Mn", "Cf"))
 
 
