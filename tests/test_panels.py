@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from benchmarks.panels import STYLES, composed, split_right
+from benchmarks.panels import STYLES, Style, composed, split_right
 from pictomark.encoders.boxes import WHOLE
 from pictomark.encoders.panels import find_panels
 from pictomark.encoders.pictures import MOST_PICTURES, Picture
@@ -51,6 +51,11 @@ def test_a_hint_cuts_a_wide_picture_with_no_seams_into_equal_parts():
     assert find_panels(wide) == [WHOLE]
     assert [box.left for box in find_panels(wide, 4)] == [0, 0.25, 0.5, 0.75]
     assert len(find_panels(wide, several=True)) == 3
+
+
+def test_a_collage_of_more_pictures_than_a_prompt_takes_is_whole():
+    for rows, panels in (((4, 4, 4), 12), ((4, 4, 4, 4), 1)):
+        assert len(find_panels(composed(PHOTOS, Style([rows]), random.Random(0))[0])) == panels
 
 
 def test_clear_panels_outweigh_a_wrong_hint():

@@ -68,7 +68,7 @@ def find_panels(
         return choice[0] + FIRST_CUT_COST * (cuts > 0) - HINT_ALLOWANCE * hinted
 
     boxes = min(choices, key=cost)[1]
-    return _in_reading_order(boxes) if len(boxes) > 1 else [WHOLE]
+    return _in_reading_order(boxes) if 1 < len(boxes) <= MOST_PICTURES else [WHOLE]
 
 
 def _box(piece: Piece, width: int, height: int) -> Box:
@@ -164,7 +164,7 @@ class _Search:
                     cost = first.cost + second.cost + max(NEUTRAL - evidence, -MOST_GAIN)
                     cost += _mismatch_cost(first, second)
                     count = len(first.panels) + len(second.panels)
-                    if count <= MOST_PICTURES and (count not in best or cost < best[count].cost):
+                    if count not in best or cost < best[count].cost:
                         best[count] = _together(first, second, cost)
         return best
 
