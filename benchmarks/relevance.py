@@ -37,7 +37,11 @@ def main() -> None:
     for name, (file, where) in ON_TOPIC.items():
         path = data / file
         answers = LabelledSet(path, path.parent / "pictures", where)
-        ours = [made for each in readers if (made := evaluate(scorer.model, each, answers).made)]
+        ours = [
+            made
+            for each in readers
+            if (made := evaluate(scorer.model, each, answers, scorer.calibration).made)
+        ]
         own, other = peer_scores(answers.pictures, read_responses(path, where))
         missed = [*(each.missed_at_1 for each in ours), missed_at(own, other, 0.01)]
         print_row(name, *missed, *(each.accuracy for each in ours), pairwise_accuracy(own, other))

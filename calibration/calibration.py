@@ -143,7 +143,10 @@ class Calibration(Thresholds):
 
     def score_at(self, relevance: float) -> float:
         """The raw score that has this relevance."""
-        return (logit(relevance) - self.intercept) / self.slope
+        return self.score_of(logit(relevance))
+
+    def score_of(self, log_odds: float) -> float:
+        return (log_odds - self.intercept) / self.slope
 
     def word_probability(self, suspicion: float) -> float:
         return logistic(self.word_slope * suspicion + self.word_intercept)

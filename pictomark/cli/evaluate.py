@@ -57,7 +57,7 @@ def evaluate(
     labelled = relevance_measures.LabelledSet(
         answers, pictures, wanted, label_column, rating_column or ()
     )
-    found = relevance_measures.evaluate(*relevance_measures.open_readers(settings), labelled)
+    found = relevance_measures.evaluate_model(settings, labelled)
     if as_json:
         groups = {
             name: each and each._asdict()

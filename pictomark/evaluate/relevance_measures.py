@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import kendalltau
 
 from pictomark.calibration.arrays import Floats
-from pictomark.calibration.calibration import FILE_NAME
+from pictomark.calibration.calibration import FILE_NAME, Calibration
 from pictomark.calibration.measures import Measures, labelled_measures, paired_measures
 from pictomark.encoders.devices import best_device
 from pictomark.errors import InputError
@@ -44,17 +44,22 @@ class Evaluation:
     tau_c: float | None = None
 
 
-def open_readers(settings: ScoringSettings) -> tuple[Model, SecondReader | None]:
-    """It takes a calibration to say what is doubtful. Without one, the first reader is measured."""
-    if settings.calibration or (settings.model / FILE_NAME).exists():
-        scorer = Scorer(settings)
-        if scorer.second_reader:
-            scorer.second_reader.shows_progress = True  # Made pairs put most answers in doubt.
-        return scorer.model, scorer.second_reader
-    return Model(settings, best_device()), None
+def evaluate_model(settings: ScoringSettings, labelled: LabelledSet) -> Evaluation:
+    """Doubt and tasks need a calibration. Without one, the first reader is measured alone."""
+    if not (settings.calibration or (settings.model / FILE_NAME).exists()):
+        return evaluate(Model(settings, best_device()), None, labelled)
+    scorer = Scorer(settings)
+    if scorer.second_reader:
+        scorer.second_reader.shows_progress = True  # Made pairs put most answers in doubt.
+    return evaluate(scorer.model, scorer.second_reader, labelled, scorer.calibration)
 
 
-def evaluate(model: Model, second: SecondReader | None, labelled: LabelledSet) -> Evaluation:
+def evaluate(
+    model: Model,
+    second: SecondReader | None,
+    labelled: LabelledSet,
+    calibration: Calibration | None = None,
+) -> Evaluation:
     path, label = labelled.path, labelled.label_column
     require_columns([path], labelled.where)
     if columns := [*filter(None, [label]), *labelled.rating_columns]:
@@ -65,7 +70,7 @@ def evaluate(model: Model, second: SecondReader | None, labelled: LabelledSet) -
     labels = np.array(labels_of(path, rows, label) if label else [], dtype=float)
     ratings = [ratings_of(path, rows, name) for name in labelled.rating_columns]
 
-    answers = AnswerSet(model, responses, labelled.pictures)
+    answers = AnswerSet(model, responses, labelled.pictures, calibration)
     own, made, real, tau_c = answers.own(second), None, None, None
     on_topic = labels[answers.kept] == 1 if label else np.full(len(own), not columns)
     if on_topic.any() and len(answers.pictures) > 1:

@@ -86,12 +86,18 @@ class Decider:
             marker.rescaled(default_mark) if estimate is None else estimate, decision
         )
 
-    def regraded(self, text: str, picture: str, earlier: Result, raw: RawScores) -> Result | None:
-        """What scoring would give now, or None if more than thresholds have changed."""
+    def regraded(
+        self, text: str, picture: str, earlier: Result, raw: RawScores, settings: str = ""
+    ) -> Result | None:
+        """What scoring would give now, or None if more than thresholds have changed.
+
+        `settings` is the version of the prompt's.
+        """
         if (
             raw.curves != self.calibration.curves
             or raw.least_suspicion > self.words.least_suspicion
             or earlier.versions.picture != picture[:PICTURE_VERSION_LENGTH]
+            or earlier.versions.prompt != settings
         ):
             return None
         versions = replace(earlier.versions, calibration=self.calibration.version)

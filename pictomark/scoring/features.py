@@ -1,40 +1,44 @@
 """All that the networks and rules find in responses, before any decision or mark."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from torch import Tensor
-
 from pictomark.calibration.calibration import Calibration
+from pictomark.calibration.decisions import logit
 from pictomark.calibration.marker import Wording
 from pictomark.encoders.lexicon import Lexicon
 from pictomark.encoders.text import Sentence
 from pictomark.errors import InputError
 from pictomark.scoring.advisories.denials import DENIES_PICTURE, Denials
+from pictomark.scoring.advisories.gaming import COPIED_QUESTION
 from pictomark.scoring.advisories.screening import screen
 from pictomark.scoring.advisories.strays import PARTLY_OFF_TOPIC
+from pictomark.scoring.description_scores import RelevanceScores
 from pictomark.scoring.model import Model
-from pictomark.scoring.relevance_scores import RelevanceScores, relevance_scores
+from pictomark.scoring.prompt_features import PromptFeatures
+from pictomark.scoring.prompts import Prompt, Task
+from pictomark.scoring.relevance_scores import relevance_scores
 from pictomark.scoring.results import Advisory, Response
 from pictomark.scoring.second_reader import SecondReader
-from pictomark.scoring.suspect_words import Finding, findings
+from pictomark.scoring.suspect_words import Finding
+from pictomark.scoring.task_scores import needs_task_score
 from pictomark.scoring.text_batch import TextBatch
+from pictomark.scoring.word_findings import WordFinder
 
 # Responses are taken about this many characters at a time, which bounds the memory in use.
 CHUNK_CHARACTERS = 200_000
 RESPONSE_OVERHEAD = 20
+# In log odds. Eight frames miss much of a clip, so only a response this far off is surely so.
+CLIP_MARGIN = 5.0
+NOT_JUDGED = Advisory("task_not_judged", "This model can judge only descriptions of one picture.")
 
 
-def in_chunks(
-    responses: Iterable[Response], rows: Mapping[str, int]
-) -> Iterator[list[tuple[Response, int]]]:
-    """Each response with its picture's row. `rows` is keyed by `prompt_id`."""
+def in_chunks(responses: Iterable[Response]) -> Iterator[list[Response]]:
     chunk, characters = [], 0
     for response in responses:
-        if response.prompt_id not in rows:
-            raise InputError(f"No picture was given for the prompt {response.prompt_id!r}.")
-        chunk.append((response, rows[response.prompt_id]))
+        chunk.append(response)
         characters += len(response.text) + RESPONSE_OVERHEAD
         if characters >= CHUNK_CHARACTERS:
             yield chunk
@@ -45,10 +49,10 @@ def in_chunks(
 
 class Features(NamedTuple):
     response: Response
-    picture: int  # By its row.
+    prompt: PromptFeatures
     sentences: list[Sentence]
     advisories: list[Advisory]
-    guesswork: bool  # Whether we had to guess at many of its words.
+    guesswork: bool  # Whether a low score may be our fault, so that it is never off topic.
     scores: RelevanceScores | None  # None if it is unscorable.
     words: list[Finding]
 
@@ -71,41 +75,50 @@ class FeatureExtractor(NamedTuple):
     least_corrected: float  # A word under less gets no suggestions.
 
     def extract(
-        self, chunk: Sequence[tuple[Response, int]], pictures: Tensor, read_once: Set[int]
+        self,
+        chunk: Sequence[Response],
+        prompts: Mapping[str, Prompt],
+        in_exam: Callable[[str], bool],
     ) -> list[Features]:
-        """Each response comes with its picture's row. Those in `read_once` are an exam's own.
-
-        They get no second reader, and bring their text vectors.
-        """
-        model, lexicon = self.model, self.model.lexicon
-        batch = TextBatch((response.text for response, _ in chunk), lexicon)
+        """`in_exam` knows an exam's own pictures by digest: see `relevance_scores`."""
+        model, lexicon, calibration = self.model, self.model.lexicon, self.calibration
+        asked = dict.fromkeys((each.prompt_id, each.question) for each in chunk)
+        if missing := [id_ for id_, _ in asked if id_ not in prompts]:
+            raise InputError(f"No picture was given for the prompt {missing[0]!r}.")
+        read = {key: model.prompts.read(prompts[key[0]], key[1], calibration) for key in asked}
+        batch = TextBatch((response.text for response in chunk), lexicon)
         screenings = {text: screen(text, each, lexicon) for text, each in batch.sentences.items()}
-        pairs = list(
-            dict.fromkeys(
-                (batch.passages[response.text], row)
-                for response, row in chunk
-                if screenings[response.text].scorable
-            )
-        )
+        pairs = [(batch.passages[each.text], read[each.prompt_id, each.question]) for each in chunk]
+        scorable = [p for p, r in zip(pairs, chunk, strict=True) if screenings[r.text].scorable]
         relevances = relevance_scores(
-            model.relevance, self.second, self.calibration, batch, pairs, pictures, read_once
+            model.relevance, self.second, calibration, batch, scorable, in_exam
         )
-        suspects = model.suspects(
-            batch, pairs, pictures, self.least_suspicion, self.least_corrected
-        )
-        features, denials = [], Denials(model.vtc, pictures)
-        for response, row in chunk:
-            text = response.text
+        finder = WordFinder(model, batch, relevances, self.least_suspicion, self.least_corrected)
+        features, denials = [], cache(lambda pictures: Denials(model.vtc, pictures.views))
+        for response, pair in zip(chunk, pairs, strict=True):
+            text, prompt = response.text, pair[1]
             screening, sentences = screenings[text], batch.sentences[text]
-            advisories, scores, words = screening.for_response(response, lexicon), None, []
+            advisories, guesswork = screening.for_response(response, lexicon), screening.guesswork
+            scores, words = None, []
             if screening.scorable:
-                scores = relevances[batch.passages[text], row]
+                scores = relevances[pair]
                 advisories += [PARTLY_OFF_TOPIC] * scores.strays
-                found = [suspects.get((number, row), []) for number in batch.passages[text]]
-                advisories += [DENIES_PICTURE] * denials.deny_picture(text, sentences, row)
-                evenly = self.calibration.format == 1
-                words = list(findings(text, sentences, found, evenly=evenly)) if any(found) else []
+                if not needs_task_score(prompt):
+                    denies = denials(prompt.pictures).deny_picture(text, sentences, 0)
+                    advisories += [DENIES_PICTURE] * denies
+                advisories += [NOT_JUDGED] * (not prompt.pictures.can_be_judged)
+                if scores.only_restates and COPIED_QUESTION not in advisories:
+                    advisories.append(COPIED_QUESTION)
+                guesswork = guesswork or self._is_unsure(prompt, scores.score)
+                words = finder.words(text, prompt, evenly=calibration.format == 1)
             features.append(
-                Features(response, row, sentences, advisories, screening.guesswork, scores, words)
+                Features(response, prompt, sentences, advisories, guesswork, scores, words)
             )
         return features
+
+    def _is_unsure(self, prompt: PromptFeatures, score: float) -> bool:
+        """A picture may honestly suggest a story that shows nothing of it."""
+        pictures, calibration = prompt.pictures, self.calibration
+        if pictures.is_clip:
+            return score >= calibration.score_of(logit(calibration.straying[0]) - CLIP_MARGIN)
+        return pictures.task is Task.CREATIVE or not pictures.can_be_judged

@@ -1,6 +1,5 @@
 """A model folder: its picture encoder and networks, which give raw, uncalibrated findings."""
 
-import hashlib
 import math
 from collections.abc import Collection
 from pathlib import Path
@@ -13,13 +12,15 @@ from pictomark.encoders.lexicon import Lexicon
 from pictomark.encoders.picture_encoder import PictureEncoder
 from pictomark.encoders.siglip import Siglip
 from pictomark.encoders.storage import has_part
+from pictomark.encoders.versions import model_version
 from pictomark.relevance.distilled import load_relevance
+from pictomark.scoring.picture_features import PictureReader
+from pictomark.scoring.prompt_features import PromptReader
 from pictomark.scoring.text_batch import TextBatch
 from pictomark.scoring.windows import Pair
 from pictomark.settings import ScoringSettings
 from pictomark.vtc.inspection import Inspector, Suspect
 from pictomark.vtc.learners import load_vtc
-from pictomark.vtc.model import VtcNetwork
 
 
 def open_encoder(
@@ -36,13 +37,11 @@ class Model:
         self.lexicon = Lexicon.load(folder)
         self.encoder = open_encoder(self.lexicon.encoder, folder, settings, device)
         self.relevance = load_relevance(folder, self.lexicon).to(device)
-        digests = self.lexicon.digest + self.relevance.digest + self.encoder.identity
-        self.vtc = None
-        if has_part(folder, VtcNetwork.name):
-            self.vtc = load_vtc(folder, self.lexicon).to(device)
-            digests += self.vtc.digest
+        self.vtc = load_vtc(folder, self.lexicon).to(device) if has_part(folder, "vtc") else None
         self.inspector = Inspector(self.vtc) if self.vtc else None
-        self.version = hashlib.sha256(digests.encode()).hexdigest()[:12]
+        pictures = PictureReader(self.encoder, self.relevance, settings.cache_folder)
+        self.prompts = PromptReader(pictures, self.lexicon)
+        self.version = model_version(folder)
 
     def suspects(
         self,

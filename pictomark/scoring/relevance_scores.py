@@ -1,25 +1,19 @@
-"""A response's raw relevance: as a whole, sentence by sentence, and where it strays."""
+"""Each response's raw relevance, by the method that its prompt's task calls for."""
 
-from collections.abc import Iterable, Set
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from itertools import compress
 
-from torch import Tensor
+import numpy as np
 
 from pictomark.calibration.arrays import Floats
 from pictomark.calibration.calibration import Calibration
 from pictomark.relevance.model import GatedLstm
-from pictomark.scoring.advisories.strays import MARGIN, Strays
+from pictomark.scoring.description_scores import RelevanceScores, description_scores
+from pictomark.scoring.prompt_features import stacked_views
 from pictomark.scoring.second_reader import SecondReader
+from pictomark.scoring.task_scores import PromptPair, TaskScorer, needs_task_score
 from pictomark.scoring.text_batch import TextBatch
-from pictomark.scoring.windows import Pair, Windows
-
-
-class RelevanceScores(NamedTuple):
-    score: float
-    by_sentence: list[float]  # Empty if there is only one.
-    read_twice: bool
-    strays: bool
-    vector: Floats | None  # Only an exam's own calibration needs it.
+from pictomark.scoring.windows import Windows
 
 
 def relevance_scores(
@@ -27,44 +21,59 @@ def relevance_scores(
     second: SecondReader | None,
     calibration: Calibration,
     batch: TextBatch,
-    pairs: list[Pair],
-    pictures: Tensor,
-    read_once: Set[int],
-) -> dict[Pair, RelevanceScores]:
-    def first_scores(asked: Iterable[Pair]) -> tuple[dict[Pair, float], Windows | None]:
-        if not (distinct := list(dict.fromkeys(asked))):
-            return {}, None
-        windows = Windows(network, batch, distinct, pictures)
-        return dict(zip(distinct, windows.of_pairs().values.tolist(), strict=True)), windows
+    pairs: Sequence[PromptPair],
+    in_exam: Callable[[str], bool],
+) -> dict[PromptPair, RelevanceScores]:
+    """A picture whose digest is `in_exam` gets no second reader, and its texts bring vectors."""
+    if not pairs:
+        return {}
+    rows, views = stacked_views(prompt for _, prompt in pairs)
+    by_row = {pair: (pair[0], row) for pair, row in zip(pairs, rows, strict=True)}
+    prompts = {row: prompt for (_, prompt), (_, row) in by_row.items()}
+    known = {row for row, prompt in prompts.items() if in_exam(prompt.pictures.digest)}
+    by_task = {row for row, prompt in prompts.items() if needs_task_score(prompt)}
 
-    windows = Windows(network, batch, pairs, pictures)
-    values, reread = windows.of_pairs(second, read_once)
-    vectors = windows.vectors().cpu().numpy() if read_once else [None] * len(pairs)
-    wholes = dict(zip(pairs, values.tolist(), strict=True))
-    longer = [(passage, row) for passage, row in pairs if len(passage) > 1]
-    alone, singly = first_scores(((n,), row) for passage, row in longer for n in passage)
-    prose = {number for (number,) in singly.prose_windows()} if singly else set()
-    failing, passing = map(calibration.score_at, calibration.straying)
+    found = {}
+    if literal := {pair: its for pair, its in by_row.items() if its[1] not in by_task}:
+        distinct = list(dict.fromkeys(literal.values()))
+        described = description_scores(network, second, calibration, batch, distinct, views, known)
+        found = {pair: described[its] for pair, its in literal.items()}
 
-    straying, parts = set(), {}
-    for passage, row in longer:
-        if wholes[passage, row] >= failing:
-            strays = Strays(batch, passage, {n: alone[(n,), row] for n in passage}, passing)
-            if strays.hold_prose(prose):
-                straying.add((passage, row))
-            elif part := strays.part_to_read():
-                parts[passage, row] = part, row
-    together, _ = first_scores(parts.values())
-    far_off = failing - MARGIN / calibration.slope
-    straying.update(pair for pair, part in parts.items() if together[part] < far_off)
-
-    return {
-        (passage, row): RelevanceScores(
-            wholes[passage, row],
-            [alone[(n,), row] for n in passage] if len(passage) > 1 else [],
-            read_twice,
-            (passage, row) in straying,
-            vector,
+    others = [pair for pair in by_row if pair not in literal]
+    vectors = {}
+    if wanted := [pair for pair in others if by_row[pair][1] in known]:
+        windows = Windows(network, batch, [by_row[pair] for pair in wanted], views)
+        vectors = dict(zip(wanted, windows.vectors().cpu().numpy(), strict=True))
+    for pair, each in TaskScorer(network, batch).scores(others).items():
+        alone = each.by_sentence if len(each.by_sentence) > 1 else []
+        score, *by_sentence = map(calibration.score_of, (each.log_odds, *alone))
+        found[pair] = RelevanceScores(
+            score,
+            by_sentence,
+            False,
+            each.strays,
+            vectors.get(pair),
+            each.pictures,
+            each.only_restates,
         )
-        for (passage, row), read_twice, vector in zip(pairs, reread.tolist(), vectors, strict=True)
-    }
+    return found
+
+
+def whole_scores(
+    network: GatedLstm,
+    second: SecondReader | None,
+    calibration: Calibration,
+    batch: TextBatch,
+    pairs: Sequence[PromptPair],
+) -> Floats:
+    """Only each pair's raw score, which is far quicker for many pairs of descriptions."""
+    scores = np.zeros(len(pairs))
+    by_task = np.array([needs_task_score(prompt) for _, prompt in pairs], bool)
+    if literal := list(compress(pairs, ~by_task)):
+        rows, views = stacked_views(prompt for _, prompt in literal)
+        read = [(passage, row) for (passage, _), row in zip(literal, rows, strict=True)]
+        scores[~by_task] = Windows(network, batch, read, views).of_pairs(second).values.cpu()
+    others = list(compress(pairs, by_task))
+    found = TaskScorer(network, batch).scores(others)
+    scores[by_task] = [calibration.score_of(found[pair].log_odds) for pair in others]
+    return scores

@@ -1,7 +1,7 @@
 """What goes into scoring, and what comes out. Offsets count code points in the submitted text."""
 
 import json
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cache
 from typing import Annotated, Any
 
@@ -9,6 +9,7 @@ from pydantic import Field, TypeAdapter, WithJsonSchema
 
 from pictomark.calibration.decisions import Decision
 from pictomark.errors import InputError
+from pictomark.scoring.prompts import Task
 
 MAX_TEXT_LENGTH = 50_000
 MAX_MIN_WORDS = 10_000
@@ -53,6 +54,8 @@ class SentenceScore:
     start: int
     end: int
     relevance: float
+    # The pictures that it is about, counted from 1, where the prompt has several.
+    pictures: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,8 @@ class Versions:
     calibration: str
     picture: str
     second_reader: str
+    task: str = Task.DESCRIBE.value
+    prompt: str = ""  # Of the examiners' settings for it, if there are any.
 
     def by_kind(self) -> dict[str, str]:
         return dict(vars(self))
@@ -107,6 +112,9 @@ class Result:
     advisories: list[Advisory]
     read_twice: bool
     versions: Versions
+    task: Task = Task.DESCRIBE
+    pictures_not_mentioned: list[int] = field(default_factory=list)
+    not_checked: list[str] = field(default_factory=list)
     _: KW_ONLY
     # Only a result that is read from an exam has these.
     revision: Annotated[int, Field(description="Present from the second.")] = 1
@@ -127,6 +135,7 @@ class Result:
         kind: type = type(self)  # A subclass adds its own fields.
         fields: dict[str, Any] = _adapter(kind).dump_python(self)
         fields["decision"] = self.decision.value
+        fields["task"] = self.task.value
         if self.revision == 1:
             del fields["revision"]
         if self.override is None:

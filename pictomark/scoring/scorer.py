@@ -3,7 +3,7 @@
 import logging
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,8 @@ from pictomark.scoring.deciding import Decider, RawScores
 from pictomark.scoring.features import FeatureExtractor, in_chunks
 from pictomark.scoring.grading import Grader
 from pictomark.scoring.model import Model
-from pictomark.scoring.results import PICTURE_VERSION_LENGTH, Response, Result, Versions
+from pictomark.scoring.prompts import Prompt, PromptSettings, PromptSummary, Task, as_prompt
+from pictomark.scoring.results import Response, Result
 from pictomark.scoring.second_reader import OFF, SecondReader
 from pictomark.settings import ScoringSettings
 
@@ -89,73 +90,68 @@ class Scorer:
 
     def score(
         self,
-        picture: PathLike,
+        picture: PathLike | Sequence[PathLike],
         texts: Iterable[str],
         *,
         question: str = "",
         min_words: int | None = None,
+        task: Task | str | None = None,
     ) -> list[Result]:
-        """Score texts about one picture. Their ids count from "1"."""
+        """Score texts about one picture, or several in order. Their ids count from "1"."""
         if isinstance(texts, str):
             raise InputError("Give the texts as a list, even when there is only one.")
-        prompt_id = Path(picture).stem
+        paths = [picture] if isinstance(picture, (str, os.PathLike)) else list(picture)
+        if not paths:
+            raise InputError("Give at least one picture.")
+        prompt_id = Path(paths[0]).stem
         responses = [
             Response(str(at), prompt_id, text, question, min_words)
             for at, text in enumerate(texts, start=1)
         ]
-        return list(self.score_responses(responses, {prompt_id: picture}))
+        settings = PromptSettings(task=None if task is None else Task.named(task))
+        prompt = Prompt(Picture.of(list(map(Picture.read, paths)), prompt_id), settings)
+        return list(self.score_responses(responses, {prompt_id: prompt}))
 
     def score_responses(
-        self, responses: Iterable[Response], pictures: Mapping[str, PathLike | Picture]
+        self, responses: Iterable[Response], pictures: Mapping[str, PathLike | Picture | Prompt]
     ) -> Iterator[Result]:
         """Score responses to any prompts, in order. `pictures` is keyed by `prompt_id`."""
         return (result for result, _ in self._scored(responses, pictures, math.inf))
 
     def score_with_raw_scores(
-        self, responses: Iterable[Response], pictures: Mapping[str, Picture]
+        self, responses: Iterable[Response], pictures: Mapping[str, Picture | Prompt]
     ) -> Iterator[tuple[Result, RawScores]]:
         """Each result with what it takes to grade it again under other thresholds."""
         least_kept = self.calibration.suspicion_at(KEPT_WORD_PROBABILITY)
         return self._scored(responses, pictures, least_kept)
 
+    def summary(self, prompt: PathLike | Picture | Prompt, question: str = "") -> PromptSummary:
+        """What scoring makes of a prompt: its task, its pictures and the words printed in them."""
+        read = self.model.prompts.read(as_prompt(prompt), question, self.calibration)
+        return read.summary()
+
     def _scored(
         self,
         responses: Iterable[Response],
-        pictures: Mapping[str, PathLike | Picture],
+        pictures: Mapping[str, PathLike | Picture | Prompt],
         least_kept: float,
     ) -> Iterator[tuple[Result, RawScores]]:
         calibration = self.calibration
-        loaded = [
-            picture if isinstance(picture, Picture) else Picture.read(picture)
-            for picture in pictures.values()
-        ]
-        vectors = self.model.encoder.views(loaded).to(self.model.device)
-        rows = {prompt_id: row for row, prompt_id in enumerate(pictures)}
-        digests = [each.digest for each in loaded]
-        known = {row for row, digest in enumerate(digests) if calibration.knows(digest)}
+        prompts = {prompt_id: as_prompt(each) for prompt_id, each in pictures.items()}
+        unknown = [each for each, _ in prompts.values() if not calibration.knows(each.digest)]
         if calibration.exam:
-            self._warn_of_strangers([each for row, each in enumerate(loaded) if row not in known])
+            self._warn_of_strangers(unknown)
         # An exam's own knowledge does the second reader's work, and its promise can't then depend
         # on a setting or on the hardware.
-        second = self.second_reader if len(known) < len(loaded) else None
-        versions = [
-            Versions(
-                self.model.version,
-                calibration.version,
-                digest[:PICTURE_VERSION_LENGTH],
-                second.version if second and row not in known else OFF,
-            )
-            for row, digest in enumerate(digests)
-        ]
-        grader = Grader(Decider(calibration, self._word_threshold), self.model.lexicon, least_kept)
+        second = self.second_reader if unknown else None
+        decider = Decider(calibration, self._word_threshold)
+        grader = Grader(decider, self.model.lexicon, least_kept, second.version if second else OFF)
         extractor = FeatureExtractor(
             self.model, calibration, second, grader.least_suspicion, grader.least_kept
         )
-        for chunk in in_chunks(responses, rows):
+        for chunk in in_chunks(responses):
             with collector_paused():
-                scored = list(
-                    grader.results(extractor.extract(chunk, vectors, known), digests, versions)
-                )
+                scored = list(grader.results(extractor.extract(chunk, prompts, calibration.knows)))
             yield from scored
 
     def _doubt(self) -> tuple[float, float]:
