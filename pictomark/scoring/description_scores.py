@@ -53,7 +53,7 @@ def description_scores(
     for passage, row in longer:
         if wholes[passage, row] >= failing:
             strays = Strays(batch, passage, {n: alone[(n,), row] for n in passage}, passing)
-            if strays.hold_prose(prose):
+            if strays.hold_prose(prose, failing):
                 straying.add((passage, row))
             elif part := strays.part_to_read():
                 parts[passage, row] = part, row
