@@ -32,17 +32,23 @@ def test_the_picture_decides(scorer):
 def test_a_result_has_the_documented_form(scorer):
     [result] = scorer.score(CAT, [ABOUT_THE_CAT])
     record = json.loads(json.dumps(result.to_dict()))
-    assert list(record.pop("versions")) == ["model", "calibration", "picture", "second_reader"]
+    versions = ["model", "calibration", "picture", "second_reader", "task", "prompt"]
+    assert list(record.pop("versions")) == versions
     assert record == {
         "response_id": "1",
         "prompt_id": "cat",
         "decision": "on_topic",
         "relevance": result.relevance,
         "mark": 5,
-        "sentences": [{"start": 0, "end": 31, "relevance": result.relevance}],
+        "sentences": [{"start": 0, "end": 31, "relevance": result.relevance, "pictures": []}],
         "suspect_words": [],
         "advisories": [],
         "read_twice": False,
+        "task": "describe",
+        "pictures_not_mentioned": [],
+        "not_checked": [],
+        "points_covered": [],
+        "points_missed": [],
     }
 
 

@@ -1,6 +1,5 @@
 """A model part on disk: NAME.json for its settings and NAME.safetensors for its numbers."""
 
-import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from pictomark.atomic_write import replacing
+from pictomark.encoders.versions import part_digest
 from pictomark.errors import ModelError
 
 FORMAT = 1
@@ -59,9 +59,7 @@ def open_part(folder: Path, name: str) -> Iterator[Part]:
                 f"format {FORMAT}. Upgrade Pictomark."
             )
         numbers = (folder / f"{name}.safetensors").read_bytes()
-        # Settings are hashed as parsed, so that a checkout's line endings don't change the version.
-        digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode() + numbers)
-        yield Part(settings, load(numbers), digest.hexdigest()[:12])
+        yield Part(settings, load(numbers), part_digest(settings, numbers))
     except OSError as error:
         raise ModelError(
             f"Can't read {error.filename}: {error.strerror}. A model folder holds what "

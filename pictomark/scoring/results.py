@@ -68,6 +68,15 @@ class SuspectWord:
 
 
 @dataclass(frozen=True)
+class CoveredPoint:
+    """A key point, and the words that cover it."""
+
+    name: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
 class Advisory:
     code: str
     message: str
@@ -115,6 +124,8 @@ class Result:
     task: Task = Task.DESCRIBE
     pictures_not_mentioned: list[int] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
+    points_covered: list[CoveredPoint] = field(default_factory=list)
+    points_missed: list[str] = field(default_factory=list)
     _: KW_ONLY
     # Only a result that is read from an exam has these.
     revision: Annotated[int, Field(description="Present from the second.")] = 1
