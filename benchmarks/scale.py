@@ -87,7 +87,7 @@ class Store:
         WorkerLoop(self.exam.database, self._settings).work()
 
     def _finish(self, claim: Claim) -> None:
-        keys = {job.id: (job.picture, job.response.text) for job in claim.jobs}
+        keys = {job.id: (job.prompt.picture, job.response.text) for job in claim.jobs}
         new = {keys[job.id]: job for job in claim.jobs if keys[job.id] not in self._known}
         scored = self._batches.score(
             self._artifacts.calibration(claim.calibration), [*new.values()]

@@ -10,9 +10,14 @@ from pictomark import Decision
 from pictomark.db.database import Database
 from pictomark.db.stats_tables import listings
 from pictomark.db.tables import results
+from pictomark.exams.exam import Exam
+from pictomark.exams.prompt_settings import settings_of
+from pictomark.exams.prompts import prompts_of
 from pictomark.exams.stats.buckets import BUCKETS
+from pictomark.exams.stats.overview import stale_in
 from pictomark.scoring.deciding import RawScores
 from pictomark.settings import QueueSettings
+from pictomark.workers.dry_run import count_stale
 from tests.test_released import model_files, released_postgresql, released_sqlite  # noqa: F401
 
 
@@ -22,7 +27,7 @@ def test_what_was_stored_by_position_means_the_same_by_name(kind, request):
     engine = create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
     with engine.begin() as connection:
         # Enough copies that the migration must take them in several parts.
-        columns = ", ".join(results.c.keys()[1:]).replace("raw_scores", "grounds")
+        columns = ", ".join(results.c.keys()[1:-1]).replace("raw_scores", "grounds")
         while connection.scalar(text("SELECT count(*) FROM results")) <= 2_000:
             connection.execute(
                 text(f"INSERT INTO results ({columns}) SELECT {columns} FROM results")
@@ -43,3 +48,21 @@ def test_what_was_stored_by_position_means_the_same_by_name(kind, request):
     assert {id_: BUCKETS[name] for id_, name in names.items()} == {
         id_: (list(Decision)[n // 4], bool(n & 2), bool(n & 1)) for id_, n in numbers.items()
     }
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_model_answers_become_settings_and_make_no_result_stale(kind, request):
+    url = request.getfixturevalue(f"released_{kind}")
+    engine = create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
+    with engine.begin() as connection:
+        add = text("INSERT INTO model_answers (prompt_id, text) VALUES (1, :text)")
+        connection.execute(add, [{"text": 'A "café".\nHere.'}, {"text": "A\ufdd00000."}])
+    engine.dispose()
+
+    with Database(QueueSettings(database_url=url)) as database:
+        exam = Exam.where(database)[0]
+        prompt = prompts_of(exam)[0]
+        settings = settings_of(exam)[prompt.name]
+        assert settings.model_answers == ('A "café".\nHere.', "A\0.")
+        assert prompt.settings == settings.version
+        assert stale_in(exam) == count_stale(exam, exam.current_calibration()) == 0

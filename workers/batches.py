@@ -31,11 +31,11 @@ class BatchScorer:
         """Each job's result, or the reason why it has none."""
         outcomes: dict[int, Scored | str] = {}
         decider = Decider(calibration)
-        for id_, _, picture, response, earlier in jobs:
+        for id_, _, (_, picture, settings), response, earlier in jobs:
             if not earlier:
                 continue
             stored = Result.from_json(earlier.record), RawScores.from_json(earlier.raw_scores)
-            if result := decider.regraded(response.text, picture, *stored):
+            if result := decider.regraded(response.text, picture, *stored, settings):
                 outcomes[id_] = Scored.of(result, earlier.raw_scores)
         for part in _by_pictures([job for job in jobs if job.id not in outcomes]):
             outcomes |= self._isolating(calibration, part)
@@ -46,9 +46,9 @@ class BatchScorer:
 
     def _isolating(self, calibration: Calibration, jobs: Sequence[Job]) -> dict[int, Scored | str]:
         scorer = self.scorers.of(calibration)
-        pictures = self._artifacts.pictures({job.response.prompt_id: job.picture for job in jobs})
+        prompts = self._artifacts.prompts({job.response.prompt_id: job.prompt for job in jobs})
         try:
-            results = scorer.score_with_raw_scores([job.response for job in jobs], pictures)
+            results = scorer.score_with_raw_scores([job.response for job in jobs], prompts)
             return {
                 job.id: Scored.of(result, raw_scores.to_json())
                 for job, (result, raw_scores) in zip(jobs, results, strict=True)
@@ -68,9 +68,9 @@ class BatchScorer:
                 raise BrokenWorkerError(f"This worker can't score any text ({error!r}).") from None
             if len(jobs) == 1:
                 return {jobs[0].id: reason}
-            if len(pictures) == 1:
+            if len(prompts) == 1:
                 try:
-                    try_out(scorer, *pictures.values())
+                    try_out(scorer, *prompts.values())
                 except Exception as error:
                     return dict.fromkeys([job.id for job in jobs], describe(error))
         middle = len(jobs) // 2
@@ -82,7 +82,7 @@ def _by_pictures(jobs: list[Job]) -> Iterator[list[Job]]:
     """Parts that have few enough pictures, with each picture's jobs together."""
     groups: dict[str, list[Job]] = {}
     for job in jobs:
-        groups.setdefault(job.picture, []).append(job)
+        groups.setdefault(job.prompt.picture, []).append(job)
     each = list(groups.values())
     for start in range(0, len(each), PICTURES_IN_MEMORY):
         yield [job for group in each[start : start + PICTURES_IN_MEMORY] for job in group]

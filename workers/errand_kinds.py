@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pictomark.calibrating.fittings import note_failure
 from pictomark.errors import InputError
-from pictomark.exams.artifacts import ArtifactStore
+from pictomark.exams.artifacts import ArtifactStore, PromptVersion
 from pictomark.exams.errands import ErrandKind, Json
 from pictomark.exams.exam import Exam
 from pictomark.scoring.results import Response
@@ -22,9 +22,16 @@ class ErrandContext(NamedTuple):
 def _try_answer(context: ErrandContext, given: Json) -> Json:
     artifacts, response = context.artifacts, Response(**given["response"])
     scorer = context.batches.scorers.of(artifacts.calibration(given["calibration"]))
-    pictures = artifacts.pictures({response.prompt_id: given["picture"]})
-    [result] = scorer.score_responses([response], pictures)
+    prompts = artifacts.prompts({response.prompt_id: PromptVersion(*given["prompt"])})
+    [result] = scorer.score_responses([response], prompts)
     return result.to_dict()
+
+
+def _summarise(context: ErrandContext, given: Json) -> Json:
+    artifacts, name = context.artifacts, given["name"]
+    scorer = context.batches.scorers.of(artifacts.calibration(given["calibration"]))
+    prompt = artifacts.prompts({name: PromptVersion(*given["prompt"])})[name]
+    return scorer.summary(prompt, given["question"]).model_dump(mode="json")
 
 
 def _fit(context: ErrandContext, given: Json) -> Json:
@@ -40,5 +47,6 @@ def _fit(context: ErrandContext, given: Json) -> Json:
 
 HANDLERS: dict[ErrandKind, Callable[[ErrandContext, Json], Json]] = {
     ErrandKind.TRY: _try_answer,
+    ErrandKind.SUMMARISE: _summarise,
     ErrandKind.FIT: _fit,
 }

@@ -29,6 +29,7 @@ from pictomark.db.tables import (
     responses,
     results,
 )
+from pictomark.exams.artifacts import PromptVersion
 from pictomark.exams.delivery.outbox import Event, announce
 from pictomark.exams.exam import LockMode, lock_exam
 from pictomark.exams.outcomes import CURRENT_RESULT
@@ -43,7 +44,9 @@ CONTENTION_SECONDS = 0.005
 
 # A row of these becomes a Job. One that replaces a result also has the EARLIER_COLUMNS.
 JOB_COLUMNS = (
-    *(responses.c.id, responses.c.revision, prompts.c.picture, responses.c.name, prompts.c.name),
+    *responses.c["id", "revision"],
+    *prompts.c[PromptVersion._fields],
+    *(responses.c.name, prompts.c.name),
     *responses.c["text", "question", "min_words"],
 )
 EARLIER_COLUMNS = tuple(results.c["id", "record", "raw_scores"])
@@ -61,14 +64,14 @@ class Earlier(NamedTuple):
 class Job(NamedTuple):
     id: int
     revision: int
-    picture: str
+    prompt: PromptVersion
     response: Response
     earlier: Earlier | None
 
     @classmethod
     def of(cls, row: AnyRow) -> Self:
-        earlier = Earlier(*row[8:11]) if len(row) > len(JOB_COLUMNS) else None
-        return cls(row[0], row[1], row[2], Response(*row[3:8]), earlier)
+        earlier = Earlier(*row[10:13]) if len(row) > len(JOB_COLUMNS) else None
+        return cls(row[0], row[1], PromptVersion(*row[2:5]), Response(*row[5:10]), earlier)
 
 
 class Scored(NamedTuple):
@@ -193,11 +196,12 @@ def _store(connection: Connection, claim: Claim, done: Iterable[tuple[Job, Score
     """A live result counts at once. A run's wait until it is published."""
     shared = claim.lane or None, claim.calibration, clock(connection)
     rows = [
-        (job.id, job.revision, job.picture, job.earlier and job.earlier.id, *shared, *scored)
+        (job.id, job.revision, *job.prompt[1:], job.earlier and job.earlier.id, *shared, *scored)
         for job, scored in done
     ]
-    names = ("response_id", "revision", "picture", "replaces", "run_id", "calibration", "scored_at")
-    insert_many(connection, results, (*names, *Scored._fields), rows)
+    own = "response_id", "revision", "picture", "settings", "replaces"
+    names = *own, "run_id", "calibration", "scored_at", *Scored._fields
+    insert_many(connection, results, names, rows)
     if claim.lane == LIVE:
         ids = [row[0] for row in rows]
         stored = among(connection, results.c.response_id, ids)

@@ -9,6 +9,7 @@ from PIL import Image
 from pictomark.calibration.calibration import Calibration
 from pictomark.encoders.pictures import Picture
 from pictomark.exams.artifacts import CALIBRATIONS_IN_MEMORY, ArtifactStore
+from pictomark.scoring.prompts import Prompt
 from pictomark.scoring.results import Response
 
 if TYPE_CHECKING:
@@ -44,10 +45,10 @@ class Scorers:
         return scorer
 
 
-def try_out(scorer: "Scorer", picture: Picture | None = None) -> None:
+def try_out(scorer: "Scorer", prompt: Prompt | None = None) -> None:
     """Score a harmless text, to tell a fault of the machine or the picture from a response's."""
-    pictures = {"": picture or _blank_picture()}
-    list(scorer.score_responses([Response("", "", "A dog is running.")], pictures))
+    prompts = {"": prompt or Prompt(_blank_picture())}
+    list(scorer.score_responses([Response("", "", "A dog is running.")], prompts))
 
 
 @lru_cache(1)

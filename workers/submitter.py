@@ -8,11 +8,13 @@ from threading import Thread
 from pictomark.db.database import Database
 from pictomark.encoders.pictures import Picture
 from pictomark.entries import Entry
+from pictomark.exams.activation import NO_SETTINGS
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.delivery.outbox import Route
 from pictomark.exams.errands import ErrandKind, Json, add_errand, take_output
 from pictomark.exams.exam import Exam, LockMode
 from pictomark.exams.submission import Receipt, add_responses, store_submission
+from pictomark.scoring.prompts import PromptSettings
 from pictomark.settings import QueueSettings
 from pictomark.workers.broker import celery_app, wake_workers
 
@@ -46,8 +48,13 @@ class Submitter:
         *,
         revise: bool = False,
         route: Route | None = None,
+        prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
     ) -> Receipt:
-        return self._announced(add_responses(exam, entries, revise=revise, route=route))
+        return self._announced(
+            add_responses(
+                exam, entries, revise=revise, route=route, prompt_settings=prompt_settings
+            )
+        )
 
     def submit_with_pictures(
         self,
@@ -57,10 +64,19 @@ class Submitter:
         pictures: Mapping[str, Picture],
         *,
         revise: bool = False,
+        prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
     ) -> Receipt:
         """It creates the exam, if that is new."""
         return self._announced(
-            store_submission(self.artifacts, organisation, exam, entries, pictures, revise=revise)
+            store_submission(
+                self.artifacts,
+                organisation,
+                exam,
+                entries,
+                pictures,
+                revise=revise,
+                prompt_settings=prompt_settings,
+            )
         )
 
     def ask(self, exam: Exam, kind: ErrandKind, given: Json) -> Json | None:

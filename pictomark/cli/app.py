@@ -22,6 +22,7 @@ from pictomark.cli import (
     lti,
     operations,
     people,
+    prompts,
     records,
     rescoring,
     runs,
@@ -45,7 +46,7 @@ _LESS_MEMORY = {
 # Typer's own tracebacks can print local variables, and with them learners' text.
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Scoring": [demo.demo, score.score, exams.submit, exams.results],
+    "Scoring": [demo.demo, score.score, prompts.prompts, exams.submit, exams.results],
     "Calibrating and re-scoring": [
         *(calibrate.sample, calibrate.calibrate, rescoring.activate, rescoring.rescore)
     ],

@@ -48,7 +48,7 @@ def demo(
         )
         clean = {key: value for key, value in os.environ.items() if "PICTOMARK_" not in key.upper()}
         clean["PICTOMARK_LOG_FORMAT"] = "text"
-        entries, pictures = read_exam_file(RESPONSES, FileOptions(PICTURES))[:2]
+        read = read_exam_file(RESPONSES, FileOptions(PICTURES))
         # -P keeps the user's own files in this folder from shadowing a library.
         command = [sys.executable, "-P", "-m", "pictomark", "worker", "--home", home]
         command += ["--encoder-dir", str(encoder)] if encoder else []
@@ -62,7 +62,7 @@ def demo(
                     raise ServiceError("The demo's worker stopped. Its message is above.")
 
             try:
-                exam = submit_entries(database, settings, EXAM, entries, pictures)
+                exam = submit_entries(database, settings, EXAM, read)
                 wait_until_scored(exam, require_worker)
                 show_results(outcomes(exam), None, always_table=True)
                 stderr.print(

@@ -14,7 +14,7 @@ from pictomark.cli.settings_options import EXAMS, with_settings
 from pictomark.cli.storage import open_database
 from pictomark.cli.tables import print_table
 from pictomark.errors import InputError
-from pictomark.formats.picture_folder import picture_files, read_pictures_there
+from pictomark.formats.picture_folder import picture_files, prompt_name, read_pictures_there
 from pictomark.progress import stderr
 from pictomark.settings import QueueSettings
 
@@ -51,7 +51,7 @@ def add_edx(
 
     prompts = {}
     if pictures:
-        if not (names := {path.stem for path in picture_files(pictures)}):
+        if not (names := set(map(prompt_name, picture_files(pictures)))):
             raise InputError(f"{pictures} has no pictures.")
         prompts = read_pictures_there(pictures, sorted(names))
     checked = checked_queue(url, queue, username, _password(), points, allow_http)

@@ -26,6 +26,8 @@ def submit(
     exam: options.ExamName,
     pictures: file_options.PictureFolder = None,
     picture: file_options.PictureFiles = None,
+    task: file_options.Tasks = None,
+    prompts: file_options.PromptsFile = None,
     wait: Annotated[bool, Option("--wait", help="Return once the exam is scored.")] = False,
     revise: Annotated[
         bool, Option("--revise", help="Let a new text replace the one stored under its id.")
@@ -44,13 +46,13 @@ def submit(
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
 
-    how = FileOptions.parse(pictures, picture, column, sheet)
-    entries, by_prompt, notes = read_exam_file(responses_file, how)[:3]
-    file_options.show_notes(notes)
+    how = FileOptions.parse(pictures, picture, column, sheet, task, prompts)
+    read = read_exam_file(responses_file, how)
+    file_options.show_notes(read.notes)
     with open_database(settings) as database:
         if calibration or model:
             _require_in_force(database, settings, exam)
-        stored = submit_entries(database, settings, exam, entries, by_prompt, revise=revise)
+        stored = submit_entries(database, settings, exam, read, revise=revise)
         if wait:
             remind_once = cache(lambda: stderr.print(f"Still waiting. {START_A_WORKER}"))
             wait_until_scored(stored, remind_once)

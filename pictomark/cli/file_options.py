@@ -13,14 +13,33 @@ _FILE = "Reading the file"
 
 PictureFolder = Annotated[
     Path | None,
-    Option(metavar="DIR", help="Pictures or clips, each named after its prompt_id or question."),
+    Option(
+        metavar="DIR",
+        help="Pictures, clips or folders, each named after its prompt_id or question.",
+    ),
 ]
 PictureFiles = Annotated[
     list[str] | None,
     Option(
         metavar="[QUESTION=]FILE",
         help="The picture of a file with one prompt, or that of a question, as in q2=park.jpg. "
-        "May be repeated.",
+        "A folder gives several pictures, in order. May be repeated.",
+    ),
+]
+Tasks = Annotated[
+    list[str] | None,
+    Option(
+        metavar="[PROMPT=]TASK",
+        help="describe, story, compare, chart or creative, for every prompt or for one. By "
+        "default it is worked out from the question and the pictures. May be repeated.",
+    ),
+]
+PromptsFile = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE",
+        help="The prompts' tasks, panels, key points and model answers. `pictomark prompts` "
+        "writes one to edit.",
     ),
 ]
 Columns = Annotated[

@@ -76,6 +76,8 @@ def _in_words(event: dict[str, Any]) -> str:
         what = f"{event['by']} made it {event['decision']}, mark {event['mark']}: {event['reason']}"
     elif name == "withdrawn":
         what = f"{event['by']} withdrew the override: {event['reason']}"
+    elif name == "settings_changed":
+        what = f"{event['by']} changed the prompt's settings ({event['version'] or 'none set'})"
     elif name == "set_aside":
         what = f"set aside: {event['reason']}"
     else:

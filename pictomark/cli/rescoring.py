@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from pictomark.cli import options
+from pictomark.cli import file_options, options
 from pictomark.cli.run_output import show_dry_run, show_run
 from pictomark.cli.settings_options import BROKER, EXAMS, READERS, with_settings
 from pictomark.cli.storage import INCOMPLETE, open_exam
@@ -35,9 +35,11 @@ def activate(
     pictures: Annotated[
         Path | None, Option(metavar="DIR", help="Replace the pictures of the prompts named here.")
     ] = None,
+    task: file_options.Tasks = None,
+    prompts: file_options.PromptsFile = None,
     by: options.Author = None,
 ) -> None:
-    """Give an exam another calibration, model or picture.
+    """Give an exam another calibration or model, or its prompts other pictures or settings.
 
     New responses get it at once, and stored results in the next run.
     """
@@ -45,17 +47,23 @@ def activate(
     from pictomark.exams.artifacts import ArtifactStore
     from pictomark.exams.prompts import prompts_of
     from pictomark.exams.stats.overview import buckets_of, stale_in
+    from pictomark.formats.file_options import parse_tasks
+    from pictomark.formats.file_settings import FileSettings, with_options
 
     with open_exam(settings, exam) as stored:
         artifacts = ArtifactStore(stored.database, settings)
         asked = _asked_for(artifacts, calibration, model, shipped)
-        if not (asked or pictures):
-            raise InputError("Give --calibration, --model, --shipped or --pictures.")
+        if not (asked or pictures or task or prompts):
+            raise InputError(
+                "Give --calibration, --model, --shipped, --pictures, --task or --prompts."
+            )
         in_force = {each.name: each.picture for each in prompts_of(stored)}
         new = read_pictures_there(pictures, in_force) if pictures else {}
+        given, notes = with_options(FileSettings({}, []), in_force, prompts, parse_tasks(task))
+        file_options.show_notes(notes)
         version = artifacts.store(asked) if asked else None
         scale = artifacts.calibration(stored.current_calibration()).scale
-        changed = activation.activate(stored, options.author(by), version, new)
+        changed = activation.activate(stored, options.author(by), version, new, given)
         now = artifacts.calibration(stored.current_calibration())
         in_force |= {name: picture.digest for name, picture in new.items()}
         if now.exam and (

@@ -20,6 +20,8 @@ def score(
     responses_file: options.ResponsesFile,
     pictures: file_options.PictureFolder = None,
     picture: file_options.PictureFiles = None,
+    task: file_options.Tasks = None,
+    prompts: file_options.PromptsFile = None,
     out: options.Out = None,
     column: file_options.Columns = None,
     sheet: file_options.Sheet = None,
@@ -34,21 +36,22 @@ def score(
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
 
-    how = FileOptions.parse(pictures, picture, column, sheet)
-    entries, by_prompt, notes = read_exam_file(responses_file, how)[:3]
+    how = FileOptions.parse(pictures, picture, column, sheet, task, prompts)
+    read = read_exam_file(responses_file, how)
+    entries = read.entries
     if out and out.exists() and out.samefile(responses_file):
         raise InputError(f"--out would overwrite the responses in {out}. Name another file.")
-    file_options.show_notes(notes)
+    file_options.show_notes(read.notes)
 
     def scored() -> Iterator[Outcome]:
         from pictomark.scoring.scorer import Scorer
 
         ahead, behind = tee(entries)
-        results = Scorer(settings).score_responses((each.response for each in ahead), by_prompt)
+        results = Scorer(settings).score_responses((each.response for each in ahead), read.prompts)
         with progress_bar("Scoring", len(entries)) as advance:
             for done, (entry, result) in enumerate(zip(behind, results, strict=True), 1):
                 yield Outcome(entry, result)
                 if done % ROWS_PER_UPDATE == 0:
                     advance(ROWS_PER_UPDATE)
 
-    show_results(scored(), out, pictures=by_prompt)
+    show_results(scored(), out, pictures=read.pictures)

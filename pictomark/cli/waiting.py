@@ -1,18 +1,18 @@
 """Sending work to the workers, and waiting for it."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
 from pictomark.db.database import Database
 from pictomark.db.tables import LIVE
-from pictomark.encoders.pictures import Picture
-from pictomark.entries import Entry
-from pictomark.errors import ServiceError
+from pictomark.errors import ServiceError, name_a_few
 from pictomark.exams.exam import Exam
+from pictomark.exams.prompt_settings import overruled
 from pictomark.exams.rescoring.runs import Run, conclude_finished_runs
 from pictomark.exams.rescoring.states import RunState
+from pictomark.formats.exam_file import ExamFile
 from pictomark.progress import progress_bar, stderr
 from pictomark.settings import QueueSettings
 from pictomark.workers.heartbeat import Heartbeat
@@ -28,19 +28,28 @@ def submit_entries(
     database: Database,
     settings: QueueSettings,
     exam: str,
-    entries: Collection[Entry],
-    pictures: Mapping[str, Picture],
+    read: ExamFile,
     *,
     revise: bool = False,
 ) -> Exam:
     with closing(Submitter(database, settings, _warn_of_broker)) as submitter:
         receipt = submitter.submit_with_pictures(
-            settings.organisation, exam, entries, pictures, revise=revise
+            settings.organisation,
+            exam,
+            read.entries,
+            read.pictures,
+            revise=revise,
+            prompt_settings=read.settings,
         )
         revised = f"{receipt.revised:,} revised, " if revise else ""
         stderr.print(
             f"Stored for the exam {exam!r}: {receipt.new:,} new, {revised}"
             f"{receipt.repeated:,} already there."
+        )
+    if kept := overruled(receipt.exam, read.settings):
+        stderr.print(
+            f"The exam keeps its own settings for {name_a_few(kept)}. To replace them, give "
+            "--task or --prompts to `pictomark activate`."
         )
     return receipt.exam
 

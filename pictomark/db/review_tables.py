@@ -13,10 +13,6 @@ uploads = numbered(
     required("expires_at", Double, index=True),
 )
 
-model_answers = numbered(
-    "model_answers", part_of("prompt", index=True), required("text", TypedText)
-)
-
 # The response that each examiner was last handed, so that the next gets another.
 attentions = Table(
     "attentions",

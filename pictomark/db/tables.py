@@ -75,10 +75,19 @@ prompts = numbered(
     # For the responses that come without their own.
     required("question", TypedText, server_default=""),
     Column("min_words", Integer),
+    required("settings", Text, server_default=""),  # Their version, or empty if nothing is set.
     UniqueConstraint("exam_id", "name"),
 )
 
-# Every calibration that an exam has had and, where there is a prompt, every picture.
+prompt_settings = Table(
+    "prompt_settings",
+    metadata,
+    part_of("prompt", primary_key=True, autoincrement=False),
+    Column("version", Text, primary_key=True),
+    required("content", Text),  # JSON
+)
+
+# Every calibration that an exam has had and, where there is a prompt, its pictures and settings.
 activations = numbered(
     "activations",
     part_of("exam", index=True),
@@ -87,6 +96,7 @@ activations = numbered(
     required("author", TypedText),
     required("undoes", Boolean),  # Whether it came with a rejection or a rollback.
     required("made_at", Double),
+    required("kind", Text, server_default="calibration"),
 )
 
 # Each holds its latest revision. Within an exam, `id` follows the order of submission.
@@ -139,6 +149,7 @@ results = numbered(
     Column("relevance", Double),
     required("suspects", Integer),  # How many words it flags.
     required("scored_at", Double),
+    required("settings", Text, server_default=""),  # The prompt's.
     index_where("run_id IS NOT NULL", "run_id", "id"),
 )
 

@@ -21,6 +21,11 @@ def is_pack(content: bytes) -> bool:
     return content.startswith(SIGNATURE)
 
 
+def count_in(opening: bytes) -> int:
+    """How many pictures a stored picture holds, from its first bytes."""
+    return opening[len(SIGNATURE) + 1] if is_pack(opening) else 1
+
+
 def packed(files: Sequence[bytes]) -> bytes:
     header = struct.pack(f">BB{len(files)}I", FORMAT, len(files), *map(len, files))
     return b"".join([SIGNATURE, header, *files])

@@ -1,20 +1,39 @@
 """Changing what an exam is scored with. Stored results stay until a run replaces them."""
 
 from collections.abc import Mapping
+from enum import StrEnum
+from types import MappingProxyType
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from pictomark.db.dialects import clock
+from pictomark.db.dialects import AnyRow, clock
 from pictomark.db.tables import LIVE, activations, exams, jobs, prompts, runs
 from pictomark.encoders.pictures import Picture
 from pictomark.errors import NotFoundError, name_a_few
-from pictomark.exams.artifacts import store_picture
+from pictomark.exams.artifacts import store_picture, stored_picture
 from pictomark.exams.exam import Exam, LockMode
+from pictomark.exams.prompt_settings import store_settings, stored_settings
 from pictomark.exams.rescoring.states import OPEN, RunState
+from pictomark.formats.prompt_settings import merged, require_suited
+from pictomark.scoring.prompts import PromptSettings
+
+NO_SETTINGS: Mapping[str, PromptSettings] = MappingProxyType({})
+
+
+class ActivationKind(StrEnum):
+    """Each is the name of the column that holds what is in force: the exam's, or the prompt's."""
+
+    CALIBRATION = "calibration"
+    PICTURE = "picture"
+    SETTINGS = "settings"
 
 
 def activate(
-    exam: Exam, author: str, calibration: str | None, pictures: Mapping[str, Picture]
+    exam: Exam,
+    author: str,
+    calibration: str | None,
+    pictures: Mapping[str, Picture],
+    settings: Mapping[str, PromptSettings] = NO_SETTINGS,
 ) -> list[str]:
     """`calibration` is a stored one's version. Return the names of whatever changed."""
     for picture in pictures.values():
@@ -22,37 +41,61 @@ def activate(
     changed = []
     with exam.lock(LockMode.ALONE) as connection:
         if calibration and calibration != exam.calibration(connection):
-            put_in_force(connection, exam.id, None, calibration, author)
+            put_in_force(connection, exam.id, ActivationKind.CALIBRATION, None, calibration, author)
             changed.append("the calibration")
         of_exam = connection.execute(select(prompts).where(prompts.c.exam_id == exam.id))
-        known = {row.name: row for row in of_exam}
-        if strangers := pictures.keys() - known.keys():
+        known, named = {row.name: row for row in of_exam}, dict.fromkeys([*pictures, *settings])
+        if strangers := named.keys() - known.keys():
             raise NotFoundError(f"The exam {exam.name!r} has no prompt {name_a_few(strangers)}.")
-        for name, picture in pictures.items():
-            if picture.digest != known[name].picture:
-                store_picture(connection, picture)
-                put_in_force(connection, exam.id, known[name].id, picture.digest, author)
-                changed.append(f"the picture of {name!r}")
+        for name in named:
+            given = settings.get(name, PromptSettings())
+            kinds = change_prompt(
+                connection, exam.id, known[name], pictures.get(name), given, author
+            )
+            changed += [f"the {kind} of {name!r}" for kind in kinds]
         if changed:
             supersede_runs(connection, exam.id)
     return changed
 
 
+def change_prompt(
+    connection: Connection,
+    exam_id: int,
+    prompt: AnyRow,
+    picture: Picture | None,
+    given: PromptSettings,
+    author: str,
+) -> list[ActivationKind]:
+    """The settings that aren't given stay, but for the panels of a picture that is replaced."""
+    new, settings = {}, stored_settings(connection, prompt.id, prompt.settings)
+    if picture and picture.digest != prompt.picture:
+        store_picture(connection, picture)
+        new[ActivationKind.PICTURE] = picture.digest
+        settings = merged(settings, PromptSettings(panels=None))
+    if given.panels:
+        require_suited(prompt.name, given, picture or stored_picture(connection, prompt.picture))
+    if (settings := merged(settings, given)).version != prompt.settings:
+        store_settings(connection, prompt.id, settings)
+        new[ActivationKind.SETTINGS] = settings.version
+    for kind, version in new.items():
+        put_in_force(connection, exam_id, kind, prompt.id, version, author)
+    return list(new)
+
+
 def put_in_force(
     connection: Connection,
     exam_id: int,
+    kind: ActivationKind,
     prompt_id: int | None,
     version: str,
     author: str,
     undoes: bool = False,
 ) -> None:
-    """A prompt's picture or, with no prompt, the exam's calibration."""
-    if prompt_id is None:
-        connection.execute(update(exams).where(exams.c.id == exam_id).values(calibration=version))
-    else:
-        connection.execute(update(prompts).where(prompts.c.id == prompt_id).values(picture=version))
-    row = {"exam_id": exam_id, "prompt_id": prompt_id, "version": version, "author": author}
-    connection.execute(insert(activations), row | {"undoes": undoes, "made_at": clock(connection)})
+    table, id_ = (exams, exam_id) if prompt_id is None else (prompts, prompt_id)
+    connection.execute(update(table).where(table.c.id == id_).values({kind.value: version}))
+    row = {"exam_id": exam_id, "kind": kind.value, "prompt_id": prompt_id, "version": version}
+    row |= {"author": author, "undoes": undoes}
+    connection.execute(insert(activations), row | {"made_at": clock(connection)})
 
 
 def supersede_runs(connection: Connection, exam_id: int) -> None:

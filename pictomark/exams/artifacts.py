@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import NamedTuple
 
 from sqlalchemy import Connection, exists, select
 
@@ -17,9 +18,19 @@ from pictomark.db.tables import calibrations, model_files
 from pictomark.encoders.pictures import Picture
 from pictomark.encoders.versions import model_version
 from pictomark.errors import ModelError, NotFoundError, ServiceError
+from pictomark.exams.prompt_settings import stored_settings
+from pictomark.scoring.prompts import Prompt
 from pictomark.settings import SHIPPED_MODEL, ScoringSettings
 
 CALIBRATIONS_IN_MEMORY = 16
+
+
+class PromptVersion(NamedTuple):
+    """A stored prompt as it was at one moment."""
+
+    id: int
+    picture: str  # Its digest.
+    settings: str  # Their version.
 
 
 class ArtifactStore:
@@ -84,7 +95,18 @@ class ArtifactStore:
                 raise ServiceError(f"Can't write {folder}: {error.strerror}.") from error
         return folder
 
-    def pictures(self, digests: Mapping[str, str]) -> dict[str, Picture]:
+    def prompts(self, versions: Mapping[str, PromptVersion]) -> dict[str, Prompt]:
+        pictures = self._pictures({name: each.picture for name, each in versions.items()})
+        try:
+            with self.database.reading() as connection:
+                return {
+                    name: Prompt(pictures[name], stored_settings(connection, id_, settings))
+                    for name, (id_, _, settings) in versions.items()
+                }
+        except NotFoundError:
+            raise ServiceError("A prompt was erased while its responses were scored.") from None
+
+    def _pictures(self, digests: Mapping[str, str]) -> dict[str, Picture]:
         """By prompt. Successive batches share their pictures, which can weigh megabytes each."""
         known = self._last_pictures
         if new := {digest: name for name, digest in digests.items() if digest not in known}:
@@ -120,6 +142,11 @@ class ArtifactStore:
                 draft.rename(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def stored_picture(connection: Connection, digest: str, name: str = "picture") -> Picture:
+    content = select(tables.pictures.c.content).where(tables.pictures.c.digest == digest)
+    return Picture(connection.execute(content).scalar_one(), name)
 
 
 def store_picture(connection: Connection, picture: Picture) -> None:

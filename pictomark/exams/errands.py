@@ -23,11 +23,12 @@ class ErrandKind(StrEnum):
     """Each has a function in `workers/errand_kinds.py`."""
 
     TRY = "try"
+    SUMMARISE = "summarise"
     FIT = "fit"
 
 
 # Someone is waiting for these, so they go before all other work.
-QUICK_KINDS = (ErrandKind.TRY,)
+QUICK_KINDS = (ErrandKind.TRY, ErrandKind.SUMMARISE)
 
 
 def add_errand(connection: Connection, exam: Exam, kind: ErrandKind, given: Json) -> int:

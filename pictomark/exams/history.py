@@ -1,10 +1,12 @@
 """Everything that has happened to one response, as an appeal needs it."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from pictomark.db.tables import (
+    activations,
     current_results,
     earlier_revisions,
     jobs,
@@ -14,8 +16,10 @@ from pictomark.db.tables import (
     results,
     runs,
 )
+from pictomark.exams.activation import ActivationKind
 from pictomark.exams.exam import Exam
 from pictomark.exams.outcomes import as_typed, iso_time
+from pictomark.exams.prompt_settings import stored_settings
 from pictomark.scoring.results import Result
 
 HistoryEvent = dict[str, Any]  # Its keys depend on its "event". A "result" is a Result.
@@ -58,5 +62,16 @@ def history(exam: Exam, response_id: str) -> list[HistoryEvent]:
         failed = select(jobs).where(jobs.c.response_id == id_, jobs.c.failure.is_not(None))
         for row in connection.execute(failed):
             events.append((row.queued_at, "set_aside", {"reason": row.failure}))
+        events += _settings_changes(connection, response.prompt_id, min(at for at, _, _ in events))
     events.sort(key=lambda event: event[0])
     return [{"at": iso_time(at), "event": name} | details for at, name, details in events]
+
+
+def _settings_changes(
+    connection: Connection, prompt_id: int, since: float
+) -> Iterator[tuple[float, str, HistoryEvent]]:
+    ours = select(activations).filter_by(prompt_id=prompt_id, kind=ActivationKind.SETTINGS.value)
+    for row in connection.execute(ours.where(activations.c.made_at > since)).all():
+        settings = stored_settings(connection, prompt_id, row.version).model_dump(mode="json")
+        made = {"by": row.author, "version": row.version, "settings": settings}
+        yield row.made_at, "settings_changed", made

@@ -6,13 +6,15 @@ from typing import NamedTuple
 from sqlalchemy import Connection, exists, insert, select, update
 
 from pictomark.db.dialects import AnyRow, among
-from pictomark.db.tables import activations, pictures, prompts
+from pictomark.db.tables import activations, prompts, responses
 from pictomark.encoders.pictures import Picture
 from pictomark.entries import require_name
 from pictomark.errors import ConflictError, NotFoundError
-from pictomark.exams.activation import activate, put_in_force
-from pictomark.exams.artifacts import store_picture
+from pictomark.exams.activation import ActivationKind, change_prompt, put_in_force, supersede_runs
+from pictomark.exams.artifacts import PromptVersion, store_picture, stored_picture
 from pictomark.exams.exam import Exam, LockMode
+from pictomark.exams.prompt_settings import never_set
+from pictomark.scoring.prompts import PromptSettings
 from pictomark.scoring.results import Response
 
 
@@ -22,6 +24,11 @@ class StoredPrompt(NamedTuple):
     picture: str  # Its digest.
     question: str
     min_words: int | None
+    settings: str  # Their version.
+
+    @property
+    def version(self) -> PromptVersion:
+        return PromptVersion(self.id, self.picture, self.settings)
 
 
 def prompts_of(exam: Exam) -> list[StoredPrompt]:
@@ -54,12 +61,31 @@ def register_pictures(
             store_picture(connection, picture)
             new = insert(prompts).values(exam_id=exam_id, name=name, picture=picture.digest)
             id_ = connection.execute(new.returning(prompts.c.id)).scalar_one()
-            put_in_force(connection, exam_id, id_, picture.digest, author)
+            put_in_force(connection, exam_id, ActivationKind.PICTURE, id_, picture.digest, author)
         elif known[name].picture != picture.digest:
             raise ConflictError(
                 f"This exam already has another picture for the prompt {name!r}, so nothing was "
                 "stored. Use that picture or a new prompt_id, or replace the picture first."
             )
+
+
+def register_settings(
+    connection: Connection, exam_id: int, by_prompt: Mapping[str, PromptSettings], author: str
+) -> None:
+    """Only what a prompt has never had, so that sending a file again undoes nobody's work."""
+    if not by_prompt:  # Most submissions, which mustn't pay for a query.
+        return
+    changed = []
+    for name, prompt in prompt_rows(connection, exam_id, by_prompt).items():
+        given = never_set(connection, prompt.id, by_prompt[name])
+        kinds = change_prompt(connection, exam_id, prompt, None, given, author)
+        changed.append(kinds and _is_answered(connection, prompt.id))
+    if any(changed):
+        supersede_runs(connection, exam_id)
+
+
+def _is_answered(connection: Connection, prompt_id: int) -> bool:
+    return bool(connection.scalar(select(exists().where(responses.c.prompt_id == prompt_id))))
 
 
 def put_prompt(
@@ -71,27 +97,45 @@ def put_prompt(
     *,
     author: str,
     replace: bool = False,
+    settings: PromptSettings | None = None,
 ) -> StoredPrompt:
     """Add or reword a prompt. Responses that are already stored keep the wording that they had."""
     require_name("prompt_id", name)
     Response(name, name, "", question, min_words)  # It holds the limits.
     if picture is None:
         prompt_named(exam, name)
-    elif replace and any(each.name == name for each in prompts_of(exam)):
-        activate(exam, author, None, {name: picture})
     else:
         picture.require_readable()
-    with exam.lock(LockMode.ADDING) as connection:
-        register_pictures(connection, exam.id, {name: picture} if picture else {}, author)
-        ours = update(prompts).where(prompts.c.exam_id == exam.id, prompts.c.name == name)
+    given = settings or PromptSettings()
+    alone = replace or given.model_fields_set
+    with exam.lock(LockMode.ALONE if alone else LockMode.ADDING) as connection:
+        if picture and not (replace and prompt_rows(connection, exam.id, [name])):
+            register_pictures(connection, exam.id, {name: picture}, author)
+        row = prompt_rows(connection, exam.id, [name])[name]
+        changed = change_prompt(connection, exam.id, row, picture, given, author)
+        if changed and _is_answered(connection, row.id):
+            supersede_runs(connection, exam.id)
+        ours = update(prompts).where(prompts.c.id == row.id)
         connection.execute(ours.values(question=question, min_words=min_words))
     return prompt_named(exam, name)
+
+
+def question_of(exam: Exam, prompt: StoredPrompt) -> str:
+    """The prompt's own or, since a file gives it with each response, its latest response's."""
+    latest = select(responses.c.question).where(responses.c.prompt_id == prompt.id)
+    with exam.database.reading() as connection:
+        asked = prompt.question or connection.scalar(
+            latest.order_by(responses.c.id.desc()).limit(1)
+        )
+    return asked or ""
 
 
 def has_had_picture(exam: Exam, digest: str) -> bool:
     had = exists().where(activations.c.exam_id == exam.id, activations.c.version == digest)
     with exam.database.reading() as connection:
-        return bool(connection.scalar(select(had.where(activations.c.prompt_id.is_not(None)))))
+        return bool(
+            connection.scalar(select(had.where(activations.c.kind == ActivationKind.PICTURE.value)))
+        )
 
 
 class PromptPictures(Mapping[str, Picture]):
@@ -102,9 +146,8 @@ class PromptPictures(Mapping[str, Picture]):
         self._digests = {each.name: each.picture for each in prompts_of(exam)}
 
     def __getitem__(self, name: str) -> Picture:
-        content = select(pictures.c.content).where(pictures.c.digest == self._digests[name])
         with self._database.reading() as connection:
-            return Picture(connection.execute(content).scalar_one(), name)
+            return stored_picture(connection, self._digests[name], name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._digests)

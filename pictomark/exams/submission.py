@@ -22,13 +22,14 @@ from pictomark.db.tables import LIVE, current_results, earlier_revisions, exams,
 from pictomark.encoders.pictures import Picture
 from pictomark.entries import Entry, require_name
 from pictomark.errors import ConflictError, InputError, name_a_few
-from pictomark.exams.activation import put_in_force
+from pictomark.exams.activation import NO_SETTINGS, ActivationKind, put_in_force
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.delivery.outbox import Route, set_route
 from pictomark.exams.exam import Exam, LockMode, lock_exam
-from pictomark.exams.prompts import prompt_rows, register_pictures
+from pictomark.exams.prompts import prompt_rows, register_pictures, register_settings
 from pictomark.exams.queueing import enqueue
 from pictomark.exams.stats.counting import count_submitted, recounting
+from pictomark.scoring.prompts import PromptSettings
 
 ROWS_PER_STATEMENT = 10_000
 SUBMISSION = "submission"  # The author of what a submission puts in force.
@@ -50,6 +51,7 @@ def store_submission(
     pictures: Mapping[str, Picture],
     *,
     revise: bool = False,
+    prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
 ) -> Receipt:
     """With any new prompts and, if it is new, the exam.
 
@@ -66,19 +68,26 @@ def store_submission(
         exam_id = (
             exam.id if exam else _create_exam(connection, organisation, exam_name, calibration)
         )
-        if not lock_exam(connection, exam_id, LockMode.ALONE if revise else LockMode.ADDING):
+        if not lock_exam(connection, exam_id, _lock_mode(revise, prompt_settings)):
             raise ConflictError(f"The exam {exam_name!r} has just been erased.")
         register_pictures(connection, exam_id, pictures, SUBMISSION)
+        register_settings(connection, exam_id, prompt_settings, SUBMISSION)
         exam = Exam(database, exam_id, organisation, exam_name)
         return _Intake(connection, exam, revise).take(entries)
 
 
 def add_responses(
-    exam: Exam, entries: Collection[Entry], *, revise: bool = False, route: Route | None = None
+    exam: Exam,
+    entries: Collection[Entry],
+    *,
+    revise: bool = False,
+    route: Route | None = None,
+    prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
 ) -> Receipt:
     """To prompts that the exam has. `route` is where their results must go back to."""
     _require_names(entries)
-    with exam.lock(LockMode.ALONE if revise else LockMode.ADDING) as connection:
+    with exam.lock(_lock_mode(revise, prompt_settings)) as connection:
+        register_settings(connection, exam.id, prompt_settings, SUBMISSION)
         receipt = _Intake(connection, exam, revise).take(entries)
         if route:
             names = [entry.response.response_id for entry in entries]
@@ -86,6 +95,10 @@ def add_responses(
                 connection, select(responses.c.id).where(exam.named_among(connection, names)), route
             )
     return receipt
+
+
+def _lock_mode(revise: bool, prompt_settings: Mapping[str, PromptSettings]) -> LockMode:
+    return LockMode.ALONE if revise or prompt_settings else LockMode.ADDING
 
 
 def _require_names(entries: Collection[Entry]) -> None:
@@ -105,7 +118,7 @@ def _create_exam(connection: Connection, organisation: str, name: str, calibrati
         organisation=organisation, name=name, calibration=calibration
     )
     if created := connection.scalar(create.on_conflict_do_nothing().returning(exams.c.id)):
-        put_in_force(connection, created, None, calibration, SUBMISSION)
+        put_in_force(connection, created, ActivationKind.CALIBRATION, None, calibration, SUBMISSION)
     ours = select(exams.c.id).where(exams.c.organisation == organisation, exams.c.name == name)
     return int(connection.execute(ours).scalar_one())
 

@@ -9,9 +9,11 @@ from pictomark.entries import NO_COLUMNS, Entry
 from pictomark.errors import InputError
 from pictomark.formats.exports.export import Export
 from pictomark.formats.file_options import FileOptions
+from pictomark.formats.file_settings import tasks_in_column, with_options
 from pictomark.formats.grids.grid import Grid
 from pictomark.formats.import_plan import ImportPlan, open_file, wanted_of
-from pictomark.formats.picture_folder import ResponseSource, folded, with_the_rest
+from pictomark.formats.picture_folder import ResponseSource, folded, prompt_name, with_the_rest
+from pictomark.formats.prompt_settings import require_suited
 from pictomark.formats.questions import (
     THE_ONLY_ONE,
     Question,
@@ -21,6 +23,7 @@ from pictomark.formats.questions import (
 )
 from pictomark.formats.sources import Source
 from pictomark.formats.table import Row
+from pictomark.scoring.prompts import Prompt, PromptSettings
 from pictomark.scoring.results import Response
 
 
@@ -29,6 +32,14 @@ class ExamFile(NamedTuple):
     pictures: dict[str, Picture]  # By prompt_id.
     notes: list[str]  # How it was read, where that wasn't plain. They hold no learner's text.
     rows: Collection[Row]  # For each entry, its line, and its fields and further columns.
+    settings: dict[str, PromptSettings]  # For the prompts about which anything was said.
+
+    @property
+    def prompts(self) -> dict[str, Prompt]:
+        return {
+            name: Prompt(picture, self.settings.get(name, PromptSettings()))
+            for name, picture in self.pictures.items()
+        }
 
 
 def read_exam_file(
@@ -46,7 +57,7 @@ def read_exam_file(
     files: dict[str, Path] = {}
     if not isinstance(opened, Grid):
         files, notes = _picture_questions(str(path), opened, options)
-    plan = ImportPlan(wanted, only.stem if only else "", questions=files, where=where)
+    plan = ImportPlan(wanted, prompt_name(only) if only else "", questions=files, where=where)
     entries, rows, examples, table_notes = plan.read(opened)
     if isinstance(opened, Grid):
         files, notes = _named_prompts(opened.name, examples, options), table_notes
@@ -56,7 +67,11 @@ def read_exam_file(
         return [row.line for row in rows if row.cells["prompt_id"].strip() in prompt_ids]
 
     pictures = with_the_rest(named, options.pictures, examples, ResponseSource(path, lines_of))
-    return ExamFile(entries, pictures, notes, rows)
+    in_column = tasks_in_column(str(path), entries)
+    settings, more_notes = with_options(in_column, pictures, options.prompts, options.tasks)
+    for prompt_id, given in settings.items():
+        require_suited(prompt_id, given, pictures[prompt_id])
+    return ExamFile(entries, pictures, [*notes, *more_notes], rows, settings)
 
 
 def _picture_questions(

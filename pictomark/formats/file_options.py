@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from os.path import isfile
+from os.path import exists
 from pathlib import Path
 from typing import Self
 
 from pictomark.errors import InputError, name_a_few
+from pictomark.formats.prompt_settings import task_named
 from pictomark.formats.questions import THE_ONLY_ONE
 from pictomark.formats.responses import FIELDS
 from pictomark.formats.titles import key
+from pictomark.scoring.prompts import Task
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class FileOptions:
     picture: Mapping[str, Path] = field(default_factory=dict)  # By question, or THE_ONLY_ONE.
     columns: Mapping[str, str] = field(default_factory=dict)  # The user's titles for our FIELDS.
     sheet: str | None = None
+    tasks: Mapping[str, Task] = field(default_factory=dict)  # By prompt_id, or EVERY_PROMPT.
+    prompts: Path | None = None  # A prompts file.
 
     def __post_init__(self) -> None:
         if not self.pictures and not self.picture:
@@ -37,11 +41,13 @@ class FileOptions:
         picture: Sequence[str] | None = None,
         column: Sequence[str] | None = None,
         sheet: str | None = None,
+        task: Sequence[str] | None = None,
+        prompts: Path | None = None,
     ) -> Self:
         """From the command line's options of the same names."""
         files: dict[str, Path] = {}
         for typed in picture or ():
-            name, _, file = (THE_ONLY_ONE, "", typed) if isfile(typed) else typed.rpartition("=")  # noqa: PTH113
+            name, _, file = (THE_ONLY_ONE, "", typed) if exists(typed) else typed.rpartition("=")  # noqa: PTH110
             # The shell leaves a ~ alone after "q1=".
             path = Path.home() / file[2:] if file.startswith("~/") else Path(file)
             if files.setdefault(name.strip(), path) != path:
@@ -51,7 +57,19 @@ class FileOptions:
         for typed in column or ():
             name, _, title = typed.partition("=")
             titles[fields.get(key(name), name) if title.strip() else f"{name}="] = title
-        return cls(pictures, files, titles, sheet)
+        return cls(pictures, files, titles, sheet, parse_tasks(task), prompts)
+
+
+def parse_tasks(options: Sequence[str] | None) -> dict[str, Task]:
+    """From each --task [PROMPT=]TASK."""
+    tasks: dict[str, Task] = {}
+    for typed in options or ():
+        name, _, value = typed.rpartition("=")
+        if not (task := task_named(value)):
+            raise InputError("--task takes a task, as in --task story or --task q2=story.")
+        if tasks.setdefault(name.strip(), task) != task:
+            raise InputError("--task gives one prompt two tasks. Keep one.")
+    return tasks
 
 
 _ONE_PICTURE = (

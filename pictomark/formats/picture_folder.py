@@ -1,5 +1,6 @@
-"""Finding each prompt's picture: the file whose stem is its prompt_id."""
+"""Finding each prompt's picture: the file, or the folder of files, named after its prompt_id."""
 
+import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -73,8 +74,9 @@ def encode_pictures(
 
 
 def picture_files(folder: Path) -> list[Path]:
+    """And the folders in it that hold pictures."""
     try:
-        return sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
+        return sorted(path for path in folder.iterdir() if _is_picture(path) or _has_pictures(path))
     except OSError as error:
         hint = " For one picture, use --picture." if folder.is_file() else ""
         raise InputError(
@@ -82,11 +84,24 @@ def picture_files(folder: Path) -> list[Path]:
         ) from error
 
 
+def prompt_name(picture: Path) -> str:
+    return Path(os.path.abspath(picture)).name if picture.is_dir() else picture.stem  # noqa: PTH100
+
+
+def _is_picture(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def _has_pictures(path: Path) -> bool:
+    return not path.name.startswith(".") and any(map(_is_picture, path.glob("[!.]*")))
+
+
 def only_picture(prompt_id: str, matches: Sequence[Path]) -> Path:
     if len(matches) > 1:
         raise InputError(
             f"The prompt {prompt_id!r} has more than one picture in {matches[0].parent}: "
-            f"{name_a_few([path.name for path in matches])}. Keep one."
+            f"{name_a_few([path.name for path in matches])}. Keep one or, to use "
+            "several, put them all in a folder of that name."
         )
     return matches[0]
 
@@ -94,13 +109,14 @@ def only_picture(prompt_id: str, matches: Sequence[Path]) -> Path:
 def _pictures_there(folder: Path, prompt_ids: Collection[str]) -> dict[str, Path]:
     by_name: defaultdict[str, list[Path]] = defaultdict(list)
     for path in picture_files(folder):
-        by_name[folded(path.stem)].append(path)
         by_name[folded(path.name)].append(path)
+        if (name := prompt_name(path)) != path.name:
+            by_name[folded(name)].append(path)
 
     chosen = {}
     for prompt_id in prompt_ids:
         alike = by_name[folded(prompt_id)]
-        if matches := [path for path in alike if path.stem == prompt_id] or alike:
+        if matches := [path for path in alike if prompt_name(path) == prompt_id] or alike:
             chosen[prompt_id] = only_picture(prompt_id, matches)
     return chosen
 

@@ -10,12 +10,14 @@ from typing import NamedTuple
 from pictomark.entries import Entry
 from pictomark.errors import InputError
 from pictomark.formats.exports.export import LEADING_TITLES, Export
+from pictomark.formats.file_settings import tasks_in_column
 from pictomark.formats.grids.grid import Grid, NoHeaderError, WhichSheetError
 from pictomark.formats.import_plan import ImportPlan, open_file, wanted_of
 from pictomark.formats.picture_folder import folded
 from pictomark.formats.questions import THE_ONLY_ONE, Question, named_pictures
 from pictomark.formats.responses import FIELDS, rows_where
 from pictomark.formats.sources import Source
+from pictomark.scoring.prompts import PromptSettings
 
 EVERY_ROW = "*"  # The one question of a table that names no prompts.
 
@@ -45,6 +47,8 @@ class FilePreview:
     columns: dict[str, str] = field(default_factory=dict)
     matches: list[Match] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
+    settings: dict[str, PromptSettings] = field(default_factory=dict)  # From a task column.
+    notes: list[str] = field(default_factory=list)
     problem: str = ""
 
 
@@ -61,8 +65,9 @@ def preview_file(source: Source, prompts: Sequence[str], choices: Choices) -> Fi
             _read_table(preview, source, sheet, opened, prompts, choices)
         else:
             _read_export(preview, opened, prompts, choices)
+        preview.settings, preview.notes = tasks_in_column(source.name, preview.entries)
     except InputError as error:
-        preview.problem = str(error)
+        preview.problem, preview.entries = str(error), []
     return preview
 
 

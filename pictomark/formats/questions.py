@@ -6,7 +6,7 @@ from statistics import median
 from typing import NamedTuple
 
 from pictomark.errors import InputError
-from pictomark.formats.picture_folder import only_picture, picture_files
+from pictomark.formats.picture_folder import only_picture, picture_files, prompt_name
 from pictomark.formats.titles import key
 
 THE_ONLY_ONE = ""  # In place of a question's name.
@@ -57,7 +57,7 @@ def export_pictures(
     """Most quizzes ask other things too, so only a question that is given a picture counts."""
     chosen, paths = named_pictures(file, questions, named), picture_files(folder) if folder else []
     for question in questions:
-        matches = [path for path in paths if question.is_called(path.stem)]
+        matches = [path for path in paths if question.is_called(prompt_name(path))]
         if matches and question.prompt_id not in chosen:
             chosen[question.prompt_id] = only_picture(question.prompt_id, matches)
     if not chosen:

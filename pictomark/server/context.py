@@ -3,8 +3,12 @@
 from threading import Event
 
 from pictomark.db.database import Database
+from pictomark.exams.errands import ErrandKind
 from pictomark.exams.exam import Exam
+from pictomark.exams.prompts import StoredPrompt, question_of
+from pictomark.scoring.prompts import PromptSummary
 from pictomark.settings import QueueSettings
+from pictomark.workers.status import living_workers
 from pictomark.workers.submitter import Submitter
 
 
@@ -16,3 +20,16 @@ class AppContext(Submitter):
     def create_exam(self, organisation: str, name: str) -> Exam:
         """Or find it, if it exists."""
         return self.submit_with_pictures(organisation, name, [], {}).exam
+
+    def summary(self, exam: Exam, prompt: StoredPrompt) -> PromptSummary | None:
+        """What scoring makes of a prompt, or None if no worker is free to say."""
+        if not living_workers(self.database):
+            return None
+        given = {
+            "name": prompt.name,
+            "prompt": prompt.version,
+            "question": question_of(exam, prompt),
+        }
+        given["calibration"] = exam.current_calibration()
+        found = self.ask(exam, ErrandKind.SUMMARISE, given)
+        return PromptSummary.model_validate(found) if found else None

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, LargeBinary, func, select
 from starlette.concurrency import run_in_threadpool
@@ -12,6 +12,7 @@ from starlette.responses import Response
 
 from pictomark.db.database import Database
 from pictomark.db.tables import pictures
+from pictomark.encoders.picture_pack import count_in
 from pictomark.encoders.pictures import Picture
 from pictomark.encoders.video import container_of
 from pictomark.errors import NotFoundError
@@ -21,9 +22,14 @@ KEPT_BYTES = 300_000_000
 LARGEST_PART = 4_000_000  # Or each viewer of a clip would hold a copy of it.
 
 
-def is_video(database: Database, digest: str) -> bool:
-    start = func.substr(pictures.c.content, 1, 16, type_=LargeBinary)
-    return container_of(_read(database, digest, start)) is not None
+class MediaLayout(NamedTuple):
+    is_video: bool
+    pictures: int
+
+
+def layout_of(database: Database, digest: str) -> MediaLayout:
+    opening = _read(database, digest, func.substr(pictures.c.content, 1, 32, type_=LargeBinary))
+    return MediaLayout(container_of(opening) is not None, count_in(opening))
 
 
 class Media:
@@ -31,17 +37,18 @@ class Media:
 
     def __init__(self, database: Database, cached_seconds: int) -> None:
         self._database, self._makers = database, ThreadPoolExecutor(4)
-        self._made: dict[tuple[str, bool], Future[Rendition]] = {}  # The last used comes last.
+        self._made: dict[tuple[str, bool, int], Future[Rendition]] = {}  # The last used is last.
         self._headers = {
             "Accept-Ranges": "bytes",
             "Cache-Control": f"private, max-age={cached_seconds}",
             "X-Content-Type-Options": "nosniff",
         }
 
-    async def serve(self, request: Request, digest: str, small: bool) -> Response:
+    async def serve(self, request: Request, digest: str, small: bool, part: int) -> Response:
+        """`part` is one of several pictures, from 1, or else 0."""
         # It may have been erased since it was made.
         await run_in_threadpool(_read, self._database, digest, pictures.c.digest)
-        key = digest, small
+        key = digest, small, part
         making = self._made.pop(key, None)
         if making is None or (making.done() and making.exception()):
             making = self._makers.submit(self._make, *key)
@@ -50,8 +57,11 @@ class Media:
         made = await asyncio.shield(asyncio.wrap_future(making))
         return _part_of(made, request.headers.get("range", ""), self._headers)
 
-    def _make(self, digest: str, small: bool) -> Rendition:
-        return rendition(Picture(_read(self._database, digest, pictures.c.content)), small)
+    def _make(self, digest: str, small: bool, part: int) -> Rendition:
+        whole = Picture(_read(self._database, digest, pictures.c.content))
+        if part > len(parts := whole.parts()):
+            raise NotFoundError("This prompt has no such picture.")
+        return rendition(parts[part - 1] if part else whole, small)
 
     def _forget_the_oldest(self) -> None:
         room = KEPT_BYTES

@@ -180,7 +180,7 @@ def test_a_fitting_gives_way_and_outlives_its_workers(site):
             desk.submit([entry("late")])
             response = {"response_id": "", "prompt_id": "cat", "text": SECRET}
             version = desk.exam.current_calibration()
-            given = {"calibration": version, "picture": PICTURES["cat"].digest}
+            given = {"calibration": version, "prompt": [1, PICTURES["cat"].digest, ""]}
             with desk.exam.lock(LockMode.SHARED) as connection:
                 add_errand(connection, desk.exam, ErrandKind.TRY, given | {"response": response})
         elif (

@@ -86,7 +86,8 @@ def test_from_upload_through_review_and_calibration_to_an_approved_run(
             [{"name": name, "mimeType": "", "buffer": file.read_bytes()} for file, name in named]
         )
     examiner.use("cat No question", "link")
-    examiner.fills_in(f"{MARKUP} What do you see?", "", "A striped cat stares at us.")
+    examiner.tab_to(page.locator("[name=question]"))
+    examiner.fills_in(f"{MARKUP} What do you see?", "", "", "A striped cat stares at us.")
     examiner.checks()
     examiner.use("Save")
     examiner.checks()

@@ -65,17 +65,14 @@ def test_an_exam_is_set_up_and_a_second_import_adds_nothing(site):
         ("a.jpg", b"?", "damaged"),
     ):
         assert told in head.post("/exams/1/pictures", 422, pictures=(name, content)).text
-    typed = {"question": "What is it?", "model_answers": "A cat.\r\n\r\nIt stares.\r\nAt us."}
+    typed = {"question": "What is it?", "model_answers": "A cat.\r\n\r\nIt stares. "}
     refused = head.post("/exams/1/prompts/1", 422, min_words="few", **typed)
     assert refused.texts("[name=question]") == ["What is it?"]
     head.post("/exams/1/prompts/1", min_words="3", **typed)
-    assert [each[1:2] + each[3:] for each in prompts_of(site.desk.exam)] == [
+    assert [each[1:2] + each[3:5] for each in prompts_of(site.desk.exam)] == [
         ("cat", "What is it?", 3)
     ]
-    assert [each.text for each in model_answers_of(site.desk.exam)] == [
-        "A cat.",
-        "It stares.\nAt us.",
-    ]
+    assert [each.text for each in model_answers_of(site.desk.exam)] == ["A cat.\n\nIt stares."]
 
     for told in "Imported 4 new responses", "Already here: 4":
         shown = head.post("/exams/1/uploads", file=("m.csv", (EXPORTS / "moodle.csv").read_bytes()))

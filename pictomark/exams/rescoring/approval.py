@@ -16,12 +16,14 @@ from pictomark.db.tables import (
 )
 from pictomark.entries import require_name
 from pictomark.errors import ConflictError
-from pictomark.exams.activation import put_in_force, supersede_runs
+from pictomark.exams.activation import ActivationKind, put_in_force, supersede_runs
 from pictomark.exams.delivery.outbox import Event, announce
 from pictomark.exams.exam import LockMode
 from pictomark.exams.rescoring.runs import Run, current_in_run, publish, stale, taken_by
 from pictomark.exams.rescoring.states import OPEN, RunState
 from pictomark.exams.stats.counting import recounting
+
+Thing = tuple[ActivationKind, int | None]  # What can be activated, and the id of its prompt.
 
 
 def approve(run: Run, author: str) -> None:
@@ -73,13 +75,13 @@ def _undo(connection: Connection, run: Run, author: str, state: RunState) -> lis
     undone = {"state": state, "undone_by": author, "undone_at": clock(connection)}
     connection.execute(update(runs).where(runs.c.id == run.row.id).values(undone))
     restored = []
-    for prompt_id, former in former_versions.items():
-        put_in_force(connection, run.exam.id, prompt_id, former, author, undoes=True)
-        restored.append(f"{'picture' if prompt_id else 'calibration'} {former[:12]}")
+    for (kind, prompt_id), former in former_versions.items():
+        put_in_force(connection, run.exam.id, kind, prompt_id, former, author, undoes=True)
+        restored.append(f"{kind} {former[:12]}" if former else "a prompt's default settings")
     return restored
 
 
-def _former_versions(connection: Connection, run: Run) -> dict[int | None, str]:
+def _former_versions(connection: Connection, run: Run) -> dict[Thing, str]:
     """For each thing that a person activated for this run: what most of its results had."""
     exam, earlier = run.exam, _latest_published(connection, run, runs.c.id < run.row.id)
     first = earlier.last_activation + 1 if earlier else 0
@@ -87,22 +89,27 @@ def _former_versions(connection: Connection, run: Run) -> dict[int | None, str]:
         activations.c.exam_id == exam.id, activations.c.id.between(first, run.row.last_activation)
     )
     rows = connection.execute(for_run.order_by(activations.c.id))
-    brought_in = {row.prompt_id: None if row.undoes else row.version for row in rows}
+    brought_in = {(row.kind, row.prompt_id): None if row.undoes else row.version for row in rows}
     staged = results.alias()
     taken = exists().where(staged.c.response_id == responses.c.id, staged.c.run_id == run.row.id)
     taken_or_due = taken | exists().where(
         jobs.c.response_id == responses.c.id, jobs.c.lane == run.row.id
     )
     calibration = exam.calibration(connection)
-    kinds = prompts.c.id, prompts.c.picture, results.c.picture, results.c.calibration
-    had: dict[int | None, Counter[str]] = {}
-    for prompt_id, picture, its_picture, its_calibration, count in connection.execute(
+    kinds = (
+        *prompts.c["id", "picture", "settings"],
+        *results.c["calibration", "picture", "settings"],
+    )
+    had: dict[Thing, Counter[str]] = {}
+    for prompt_id, picture, settings, *its, count in connection.execute(
         stale(exam.id, calibration, *kinds, func.count()).where(taken_or_due).group_by(*kinds)
     ):
-        for thing, now, then in (
-            (prompt_id, picture, its_picture),
-            (None, calibration, its_calibration),
-        ):
+        in_force: dict[Thing, str] = {
+            (ActivationKind.CALIBRATION, None): calibration,
+            (ActivationKind.PICTURE, prompt_id): picture,
+            (ActivationKind.SETTINGS, prompt_id): settings,
+        }
+        for (thing, now), then in zip(in_force.items(), its, strict=True):
             if then != now == brought_in.get(thing):
                 had.setdefault(thing, Counter())[then] += count
     return {thing: counts.most_common(1)[0][0] for thing, counts in had.items()}

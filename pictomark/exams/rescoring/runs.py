@@ -116,9 +116,10 @@ _MARK_CHANGES = results.c.mark.is_distinct_from(_replaced.c.mark)
 
 
 def stale(exam_id: int, calibration: str, *columns: Any) -> AnySelect:
-    """The results made with another calibration or picture. A new model has a new calibration."""
+    """The results made with another calibration (which names the model), picture or settings."""
     joined = responses.join(prompts).join(current_results).join(results, CURRENT_RESULT.onclause)
     differs = (results.c.calibration != calibration) | (results.c.picture != prompts.c.picture)
+    differs |= results.c.settings != prompts.c.settings
     return select(*columns).select_from(joined).where(responses.c.exam_id == exam_id, differs)
 
 

@@ -32,8 +32,8 @@ class Facet(StrEnum):
     VERSIONS = "versions"
 
 
-def versions(calibration: str, picture: str) -> str:
-    return f"{calibration} {picture}"
+def versions(calibration: str, picture: str, settings: str) -> str:
+    return f"{calibration} {picture} {settings}".rstrip()
 
 
 def count_submitted(connection: Connection, exam_id: int, prompt_ids: Iterable[int]) -> None:
@@ -80,7 +80,7 @@ def as_counts(rows: Iterable[AnyRow]) -> Counts:
 def current_counts(connection: Connection, which: ColumnElement[bool]) -> Counts:
     counted: Counts = Counter()
     for row in connection.execute(_kinds().where(which)):
-        prompt_id, bucket, band, mark, submitted_at, decision, calibration, picture, count = row
+        prompt_id, bucket, band, mark, submitted_at, decision, *made_with, count = row
         if decision is None:
             counted[_unscored(prompt_id)] += count
             continue
@@ -89,7 +89,7 @@ def current_counts(connection: Connection, which: ColumnElement[bool]) -> Counts
             Facet.BAND: band,
             Facet.MARK: mark,
             Facet.DAY: iso_time(submitted_at)[:10],
-            Facet.VERSIONS: versions(calibration, picture),
+            Facet.VERSIONS: versions(*made_with),
         }
         for facet, value in values.items():
             if value is not None:
@@ -105,7 +105,7 @@ def _unscored(prompt_id: int) -> tuple[str, str, int, bool]:
 def _kinds() -> AnySelect:
     band = case(*((results.c.relevance >= at / BANDS, at) for at in reversed(range(BANDS))))
     mark = case((current_results.c.override_id.is_(None), results.c.mark), else_=overrides.c.mark)
-    by_model = results.c["decision", "calibration", "picture"]
+    by_model = results.c["decision", "calibration", "picture", "settings"]
     kinds = responses.c.prompt_id, BUCKET, band, mark, responses.c.submitted_at, *by_model
     # By number, because PostgreSQL can't tell that two expressions with parameters are the same.
     places = text(", ".join(str(place) for place in range(1, len(kinds) + 1)))

@@ -86,10 +86,10 @@ def unscored_in(exam: Exam) -> int:
 
 
 def stale_in(exam: Exam) -> int:
-    held = select(prompts.c.id, prompts.c.picture).where(prompts.c.exam_id == exam.id)
+    held = select(*prompts.c["id", "picture", "settings"]).where(prompts.c.exam_id == exam.id)
     with exam.database.reading() as connection:
         calibration = exam.calibration(connection)
-        in_force = {id_: versions(calibration, its) for id_, its in connection.execute(held)}
+        in_force = {id_: versions(calibration, *its) for id_, *its in connection.execute(held)}
         rows = _sums(connection, _within(exam), Facet.VERSIONS, by_prompt=True)
     return sum(row.responses for row in rows if row.value != in_force.get(row.prompt_id))
 

@@ -1,14 +1,19 @@
 """Registering exams and their prompts."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 from fastapi import APIRouter, File, Form, Path, Query, Request, UploadFile
 
-from pictomark.encoders.pictures import MAX_BYTES, Picture
+from pictomark.encoders.pictures import MAX_BYTES, MOST_PICTURES, Picture
 from pictomark.entries import MAX_NAME_LENGTH
 from pictomark.errors import InputError
 from pictomark.exams import prompts
+from pictomark.exams.activation import activate
 from pictomark.exams.exam import Exam
+from pictomark.exams.prompt_settings import settings_of
+from pictomark.formats.prompt_settings import fields_of, given_settings
+from pictomark.scoring.prompts import PromptSettings, Task
 from pictomark.scoring.results import MAX_MIN_WORDS, MAX_TEXT_LENGTH
 from pictomark.server.api import models
 from pictomark.server.api.errors import ERRORS
@@ -44,28 +49,76 @@ def put_prompt(
     request: Request,
     exam: InPath,
     prompt_id: InPath,
-    picture: Annotated[UploadFile, File(description="A picture or a short clip.")],
+    picture: Annotated[
+        list[UploadFile],
+        File(
+            description="A picture or a short clip, or pictures in order.", max_length=MOST_PICTURES
+        ),
+    ],
     question: Annotated[str, Form(max_length=MAX_TEXT_LENGTH)] = "",
     min_words: Annotated[int | None, Form(ge=0, le=MAX_MIN_WORDS)] = None,
+    task: Annotated[Task | None, Form(description="Left out, it stays as it is.")] = None,
     replace: Annotated[
         bool, Query(description="Let another picture take over, which makes its results stale.")
     ] = False,
 ) -> models.PromptBody:
     """Add a prompt, or reword it for later responses."""
     stored = exam_named(request, exam)
-    if len(content := picture.file.read(MAX_BYTES + 1)) > MAX_BYTES:
-        raise InputError(f"The picture is over {MAX_BYTES // 10**6} MB. Save a smaller copy.")
-    uploaded, author = Picture(content, "The picture"), f"the key {key_of(request).name}"
-    return _prompt(
-        prompts.put_prompt(
-            stored, prompt_id, uploaded, question, min_words, author=author, replace=replace
-        )
+    whole = Picture.of(list(_uploaded(picture)), "The set of pictures")
+    prompt = prompts.put_prompt(
+        stored,
+        prompt_id,
+        whole,
+        question,
+        min_words,
+        author=_author(request),
+        replace=replace,
+        settings=PromptSettings(task=task) if task else None,
     )
+    return _prompt(prompt, settings_of(stored))
+
+
+@router.patch("/{exam}/prompts/{prompt_id:path}")
+def change_prompt_settings(
+    request: Request, exam: InPath, prompt_id: InPath, settings: PromptSettings
+) -> models.PromptBody:
+    """Only the settings that are sent change, and null hands one back to Pictomark.
+
+    New responses get them at once, and stored results become stale.
+    """
+    stored = exam_named(request, exam)
+    activate(stored, _author(request), None, {}, {prompt_id: given_settings(**fields_of(settings))})
+    return _prompt(prompts.prompt_named(stored, prompt_id), settings_of(stored))
+
+
+@router.get("/{exam}/prompts/{prompt_id:path}")
+def get_prompt(request: Request, exam: InPath, prompt_id: InPath) -> models.SummarisedPrompt:
+    """With the task, panels and key points that scoring uses, whether set or proposed."""
+    stored = exam_named(request, exam)
+    prompt = prompts.prompt_named(stored, prompt_id)
+    body, summary = (
+        _prompt(prompt, settings_of(stored)),
+        context_of(request).summary(stored, prompt),
+    )
+    return models.SummarisedPrompt(**dict(body), summary=summary)
+
+
+def _uploaded(files: list[UploadFile]) -> Iterator[Picture]:
+    for number, each in enumerate(files, 1):
+        name = f"Picture {number}" if files[1:] else "The picture"
+        if len(content := each.file.read(MAX_BYTES + 1)) > MAX_BYTES:
+            raise InputError(f"{name} is over {MAX_BYTES // 10**6} MB. Save a smaller copy.")
+        yield Picture(content, name)
+
+
+def _author(request: Request) -> str:
+    return f"the key {key_of(request).name}"
 
 
 def _described(request: Request, exam: Exam) -> models.ExamBody:
     version = exam.current_calibration()
     calibration = context_of(request).artifacts.calibration(version)
+    stored, settings = prompts.prompts_of(exam), settings_of(exam)
     return models.ExamBody(
         name=exam.name,
         model=calibration.model,
@@ -73,9 +126,10 @@ def _described(request: Request, exam: Exam) -> models.ExamBody:
         worst_mark=calibration.scale[0],
         best_mark=calibration.scale[1],
         waiting=exam.waiting(),
-        prompts=list(map(_prompt, prompts.prompts_of(exam))),
+        prompts=[_prompt(each, settings) for each in stored],
     )
 
 
-def _prompt(prompt: prompts.StoredPrompt) -> models.PromptBody:
-    return models.PromptBody(prompt_id=prompt.name, **prompt._asdict())
+def _prompt(prompt: prompts.StoredPrompt, settings: dict[str, PromptSettings]) -> models.PromptBody:
+    fields = prompt._asdict() | {"settings": settings[prompt.name]}
+    return models.PromptBody.model_validate(fields | {"prompt_id": prompt.name})

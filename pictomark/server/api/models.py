@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from pictomark.entries import MAX_NAME_LENGTH, Entry
+from pictomark.scoring.prompts import PromptSettings, PromptSummary
 from pictomark.scoring.results import (
     MAX_MIN_WORDS,
     MAX_TEXT_LENGTH,
@@ -67,9 +68,14 @@ class Page(BaseModel):
 
 class PromptBody(BaseModel, title="Prompt"):
     prompt_id: str
-    picture: str = Field(description="The file's SHA-256.")
+    picture: str = Field(description="The file's SHA-256, or one for several files together.")
     question: str
     min_words: int | None
+    settings: PromptSettings
+
+
+class SummarisedPrompt(PromptBody):
+    summary: PromptSummary | None = Field(description="Null if no worker is free.")
 
 
 class ExamBody(BaseModel, title="Exam"):

@@ -19,6 +19,7 @@ from pictomark.server.console.pages import (
     overview,
     people,
     pictures,
+    prompt,
     records,
     review,
     runs,
@@ -29,7 +30,7 @@ from pictomark.server.context import AppContext
 from pictomark.server.media import Media
 
 PARTS = (
-    *(access, people, overview, setting_up, importing, pictures),
+    *(access, people, overview, setting_up, prompt, importing, pictures),
     *(trying, review, calibrating, runs, records),
 )
 

@@ -19,7 +19,7 @@ from pictomark.server.console import ROOT
 from pictomark.server.console.cookies import NEWS, SECRET, Cookies, form_token
 from pictomark.server.console.rendering import render
 from pictomark.server.context import AppContext
-from pictomark.server.media import is_video
+from pictomark.server.media import MediaLayout, layout_of
 
 _NUMBER = re.compile(r"[0-9]{1,18}")
 
@@ -64,8 +64,8 @@ class PageRequest:
             raise NotFoundError("This exam has no such prompt.")
         return self.prompts[number]
 
-    def is_video(self, digest: str) -> bool:
-        return is_video(self.database, digest)
+    def layout_of(self, digest: str) -> MediaLayout:
+        return layout_of(self.database, digest)
 
     def number(self, name: str) -> int:
         """From the path."""
@@ -80,8 +80,11 @@ class PageRequest:
         return int(typed) if _NUMBER.fullmatch(typed := self.asked(name)) else None
 
     def typed(self, name: str, otherwise: object = "") -> str:
-        typed = self.form.get(name)
-        return typed.replace("\r\n", "\n") if isinstance(typed, str) else str(otherwise)
+        return typed[-1] if (typed := self.typed_list(name)) else str(otherwise)
+
+    def typed_list(self, name: str) -> list[str]:
+        typed = self.form.getlist(name)
+        return [each.replace("\r\n", "\n") for each in typed if isinstance(each, str)]
 
     def typed_number(self, name: str, what: str) -> int | None:
         if (typed := self.typed(name).strip()) and not _NUMBER.fullmatch(typed):

@@ -15,6 +15,7 @@ class Viewing(Ticket):
 
     digest: str
     small: bool = False
+    part: int = 0
 
     def path(self, platform: Platform) -> str:
         return f"media/{self.sealed(platform)}"
@@ -27,4 +28,4 @@ class TicketedMedia:
     async def serve(self, request: Request) -> Response:
         sealed = request.path_params["ticket"]
         _, ticket = await run_in_threadpool(Viewing.opened, self._database, sealed)
-        return await self._media.serve(request, ticket.digest, ticket.small)
+        return await self._media.serve(request, ticket.digest, ticket.small, ticket.part)

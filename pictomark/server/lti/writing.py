@@ -18,7 +18,7 @@ from pictomark.server.lti.media import Viewing
 from pictomark.server.lti.messages import ActivityRequest
 from pictomark.server.lti.platforms import Platform
 from pictomark.server.lti.tickets import Ticket
-from pictomark.server.media import is_video
+from pictomark.server.media import layout_of
 
 MAX_TITLE_LENGTH = 200
 
@@ -114,11 +114,13 @@ def _page(
     **values: object,
 ) -> Reply:
     digest = activity.prompt.picture
+    is_video, pictures = layout_of(activity.exam.database, digest)
+    parts = range(1, pictures + 1) if pictures > 1 else [0]
     shared = {
         "title": writing.titles.get("activity", DEFAULT_TITLE),
         "prompt": activity.prompt,
-        "media": Viewing(digest=digest).path(platform),
-        "is_video": is_video(activity.exam.database, digest),
+        "media": [Viewing(digest=digest, part=part).path(platform) for part in parts],
+        "is_video": is_video,
         "graded": bool(writing.line_item),
         "draft": writing.response_id,
         "limit": MAX_TEXT_LENGTH,

@@ -2,7 +2,8 @@
 
 from starlette.responses import Response
 
-from pictomark.errors import InputError
+from pictomark.errors import InputError, name_a_few
+from pictomark.exams.prompt_settings import overruled
 from pictomark.exams.uploads import discard_upload, keep_upload, read_upload
 from pictomark.formats.previews import EVERY_ROW, Choices, FilePreview, preview_file
 from pictomark.formats.sources import Source
@@ -36,13 +37,16 @@ def import_file(request: PageRequest) -> Response:
     _, preview = _read(request)
     if preview.problem:
         raise InputError("Nothing was imported, because the file can't be read like this.")
+    revise = bool(request.typed("revise"))
     receipt = request.context.submit(
-        request.exam, preview.entries, revise=bool(request.typed("revise"))
+        request.exam, preview.entries, revise=revise, prompt_settings=preview.settings
     )
     discard_upload(request.exam, request.number("upload"))
     news = f"Imported {counted(receipt.new, 'new response')}."
     news += f" Revised {receipt.revised:,}." * bool(receipt.revised)
     news += f" Already here: {receipt.repeated:,}." * bool(receipt.repeated)
+    if kept := overruled(request.exam, preview.settings):
+        news += f" The file's task was not used for {name_a_few(kept)}. Change it in Set up."
     return request.go(request.url(), news)
 
 

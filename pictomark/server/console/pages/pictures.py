@@ -19,4 +19,5 @@ def picture(request: PageRequest) -> Awaitable[Response]:
     if not (digest.isascii() and digest.isalnum() and has_had_picture(request.exam, digest)):
         raise NotFoundError("This exam has had no such picture.")
     media: Media = request.http.app.state.media
-    return media.serve(request.http, digest, bool(request.asked("small")))
+    small, part = bool(request.asked("small")), request.asked_number("part") or 0
+    return media.serve(request.http, digest, small, part)

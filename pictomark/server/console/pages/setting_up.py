@@ -1,14 +1,12 @@
-"""Giving an exam its pictures, questions and model answers."""
+"""Giving an exam its prompts."""
 
-import re
-from collections import Counter
 from pathlib import PurePosixPath
 
 from starlette.responses import Response
 
-from pictomark.encoders.pictures import MAX_BYTES, SUFFIXES, Picture
+from pictomark.encoders.pictures import MAX_BYTES, MOST_PICTURES, SUFFIXES, Picture, natural_order
 from pictomark.errors import ConflictError, InputError
-from pictomark.exams.model_answers import checked_model_answers, model_answers_of, set_model_answers
+from pictomark.exams.prompt_settings import settings_of
 from pictomark.exams.prompts import put_prompt
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.pages.overview import backlog_of
@@ -17,14 +15,18 @@ from pictomark.server.console.wording import counted
 
 PROBLEMS_TOLD = 5
 pages = Pages("/exams/{exam}")
-_UPLOADS = {"suffixes": ",".join(sorted(SUFFIXES)), "most_bytes": MAX_BYTES}
+UPLOADS = {
+    "suffixes": ",".join(sorted(SUFFIXES)),
+    "most_bytes": MAX_BYTES,
+    "most_files": MAX_FILES,
+    "most_pictures": MOST_PICTURES,
+}
 
 
 @pages.get("/set-up", Who.ADMINISTRATORS)
 def set_up_page(request: PageRequest) -> Response:
-    written = Counter(each.prompt_id for each in model_answers_of(request.exam))
     return request.page(
-        "set_up", model_answers=written, most_files=MAX_FILES, **_UPLOADS, **backlog_of(request)
+        "set_up", settings=settings_of(request.exam), **UPLOADS, **backlog_of(request)
     )
 
 
@@ -51,30 +53,20 @@ def add_pictures(request: PageRequest) -> Response:
     return request.go(request.url("set-up"), added)
 
 
-@pages.get("/prompts/{prompt}", Who.ADMINISTRATORS)
-def prompt_page(request: PageRequest) -> Response:
-    prompt = request.prompt(request.number("prompt"))
-    written = [
-        each.text for each in model_answers_of(request.exam) if each.prompt_id == prompt.name
-    ]
-    following = next((number for number in request.prompts if number > prompt.id), None)
-    return request.page("prompt", prompt=prompt, written=written, following=following, **_UPLOADS)
+@pages.post("/prompts", Who.ADMINISTRATORS, again=set_up_page, upload=True)
+def add_prompt(request: PageRequest) -> Response:
+    name = request.typed("name").strip()
+    if not (picture := uploaded_picture(request)):
+        raise InputError("Choose the prompt's pictures first.")
+    if any(each.name == name for each in request.prompts.values()):
+        raise ConflictError(f"There is a prompt “{name}” already. Open it below to change it.")
+    prompt = put_prompt(request.exam, name, picture, author=request.person.name)
+    added = f"Added “{name}”, with {counted(len(picture.parts()), 'picture')}."
+    return request.go(request.url("prompts", prompt.id), added)
 
 
-@pages.post("/prompts/{prompt}", Who.ADMINISTRATORS, again=prompt_page, upload=True)
-def save_prompt(request: PageRequest) -> Response:
-    prompt = request.prompt(request.number("prompt"))
-    picture = next((Picture(content, name) for name, content in request.files("picture")), None)
-    wording = (
-        request.typed("question").strip(),
-        request.typed_number("min_words", "The least length"),
-    )
-    paragraphs = map(str.strip, re.split(r"\n\s*\n", request.typed("model_answers")))
-    written = checked_model_answers(list(filter(None, paragraphs)))
-    following = request.typed_number("following", "The next prompt")
-    put_prompt(
-        request.exam, prompt.name, picture, *wording, author=request.person.name, replace=True
-    )
-    set_model_answers(request.exam, prompt, written)
-    onward = request.url("prompts", following) if following else request.url("set-up")
-    return request.go(onward, f"Saved “{prompt.name}”.")
+def uploaded_picture(request: PageRequest) -> Picture | None:
+    """Several files are one prompt's pictures. A browser keeps no order, so their names give it."""
+    files = sorted(request.files("picture"), key=lambda each: natural_order(each[0]))
+    parts = [Picture(content, name) for name, content in files]
+    return Picture.of(parts, "That choice") if parts else None

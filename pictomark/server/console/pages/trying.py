@@ -5,7 +5,7 @@ from typing import Any
 from starlette.responses import Response
 
 from pictomark.exams.errands import ErrandKind
-from pictomark.exams.prompts import StoredPrompt
+from pictomark.exams.prompts import StoredPrompt, question_of
 from pictomark.scoring.results import MAX_TEXT_LENGTH, Result
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.routing import Pages
@@ -26,7 +26,9 @@ def _page(request: PageRequest, **values: Any) -> Response:
         "waiting": False,
         "no_worker": not living_workers(request.database),
     } | values
-    return request.page("try", prompt=_prompt(request), longest=MAX_TEXT_LENGTH, **shown)
+    prompt = _prompt(request)
+    question = prompt and question_of(request.exam, prompt)
+    return request.page("try", prompt=prompt, question=question, longest=MAX_TEXT_LENGTH, **shown)
 
 
 @pages.post(again=_page)
@@ -41,8 +43,8 @@ def try_answer(request: PageRequest) -> Response:
     if not living_workers(request.database):
         return _page(request, waiting=True)
     response = {"response_id": "tried", "prompt_id": prompt.name, "text": text}
-    asked = {"question": prompt.question, "min_words": prompt.min_words}
-    given = {"calibration": version, "picture": prompt.picture, "response": response | asked}
+    asked = {"question": question_of(request.exam, prompt), "min_words": prompt.min_words}
+    given = {"calibration": version, "prompt": prompt.version, "response": response | asked}
     if not (answer := request.context.ask(request.exam, ErrandKind.TRY, given)):
         return _page(request, waiting=True)  # The page asks again.
     result = Result.from_dict(answer)
@@ -51,5 +53,6 @@ def try_answer(request: PageRequest) -> Response:
 
 
 def _prompt(request: PageRequest) -> StoredPrompt | None:
-    number = request.asked_number("prompt") or next(iter(request.prompts), None)
+    chosen = request.typed_number("prompt", "The prompt") or request.asked_number("prompt")
+    number = chosen or next(iter(request.prompts), None)
     return None if number is None else request.prompt(number)
