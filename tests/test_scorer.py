@@ -34,6 +34,7 @@ def test_a_result_has_the_documented_form(scorer):
     record = json.loads(json.dumps(result.to_dict()))
     versions = ["model", "calibration", "picture", "second_reader", "task", "prompt"]
     assert list(record.pop("versions")) == versions
+    assert record.pop("explanation")[0] == "The response is about the picture."
     assert record == {
         "response_id": "1",
         "prompt_id": "cat",

@@ -41,7 +41,7 @@ def test_a_revision_and_an_override_appear_only_where_there_is_one():
 
 def test_the_api_describes_every_field_of_a_result():
     schema = TypeAdapter(ResponseState).json_schema(mode="serialization")["$defs"]["Result"]
-    assert list(schema["properties"]) == [each.name for each in fields(Result)]
+    assert list(schema["properties"]) == [*(each.name for each in fields(Result)), "explanation"]
     assert set(schema["required"]) <= result_with().to_dict().keys()
 
 

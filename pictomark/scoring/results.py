@@ -5,10 +5,11 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cache
 from typing import Annotated, Any
 
-from pydantic import Field, TypeAdapter, WithJsonSchema
+from pydantic import Field, TypeAdapter, WithJsonSchema, computed_field
 
 from pictomark.calibration.decisions import Decision
 from pictomark.errors import InputError
+from pictomark.scoring.explanation import explanation
 from pictomark.scoring.prompts import Task
 
 MAX_TEXT_LENGTH = 50_000
@@ -141,10 +142,23 @@ class Result:
     def model_mark(self) -> Mark | None:
         return self.override.model_mark if self.override else self.mark
 
+    @property
+    def is_blank(self) -> bool:
+        return any(each.code == "blank" for each in self.advisories)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def explanation(self) -> list[str]:
+        """Plain sentences for the candidate. Their wording may change, so don't parse them."""
+        return explanation(self)
+
     def to_dict(self) -> dict[str, Any]:
         """The documented JSON form."""
+        return self._fields()
+
+    def _fields(self, without: set[str] | None = None) -> dict[str, Any]:
         kind: type = type(self)  # A subclass adds its own fields.
-        fields: dict[str, Any] = _adapter(kind).dump_python(self)
+        fields: dict[str, Any] = _adapter(kind).dump_python(self, exclude=without)
         fields["decision"] = self.decision.value
         fields["task"] = self.task.value
         if self.revision == 1:
@@ -154,7 +168,8 @@ class Result:
         return fields
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), separators=(",", ":"), allow_nan=False)
+        """The stored form."""
+        return json.dumps(self._fields({"explanation"}), separators=(",", ":"), allow_nan=False)
 
     @staticmethod
     def from_dict(fields: dict[str, Any]) -> "Result":

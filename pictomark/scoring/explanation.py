@@ -1,0 +1,91 @@
+"""A result in a few plain sentences, which the candidate could read."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from pictomark.calibration.decisions import Decision
+from pictomark.scoring.prompts import Task
+
+if TYPE_CHECKING:  # A result's JSON form holds its explanation.
+    from pictomark.scoring.results import Result, SuspectWord
+
+MOST_NAMED, MOST_WORDS, LONGEST_WORD = 8, 5, 40
+_SUBJECTS = {Task.CHART: "the chart", Task.COMPARE: "the pictures", Task.STORY: "the pictures"}
+_NOT_CHECKED = {
+    "trends": "whether the trends are right",
+    "values": "whether the numbers are right",
+    "words": "whether each word fits the picture",
+}
+
+
+def explanation(result: "Result") -> list[str]:
+    """It names no examiner, and leaves out their reason, which is for the record."""
+    subject = _SUBJECTS.get(result.task, "the picture")
+    return list((_by_examiner if result.override else _by_computer)(result, subject))
+
+
+def _by_examiner(result: "Result", subject: str) -> Iterator[str]:
+    """What the computer found is left out, unless it still accounts for the mark."""
+    found = {
+        Decision.ON_TOPIC: f"it is about {subject}",
+        Decision.OFF_TOPIC: f"it is not about {subject}",
+        Decision.REVIEW: "it needs another check",
+        Decision.UNSCORABLE: "it cannot be marked",
+    }
+    yield f"An examiner read the response and decided that {found[result.decision]}."
+    if result.decision == Decision.ON_TOPIC and result.mark == result.model_mark:
+        yield from _key_points(result)
+
+
+def _by_computer(result: "Result", subject: str) -> Iterator[str]:
+    advice = [each.message for each in result.advisories]
+    if result.decision == Decision.UNSCORABLE:
+        yield from advice
+        if not result.is_blank:
+            yield "The computer cannot mark it, so an examiner needs to read it."
+        return
+    if result.decision == Decision.OFF_TOPIC:
+        yield f"The response does not seem to be about {subject}."
+        yield from advice
+        return
+    if result.decision == Decision.REVIEW:
+        yield "The mark is not final: an examiner needs to read the response."
+        yield from advice or [f"The computer is not sure that it is about {subject}."]
+    else:
+        yield f"The response is about {subject}."
+        yield from advice
+    yield from _key_points(result)
+    if numbers := result.pictures_not_mentioned:
+        noun = "picture" if len(numbers) == 1 else "pictures"
+        yield f"No sentence seems to be about {noun} {_listed(map(str, numbers), 'or')}."
+    yield from _words_to_check(result.suspect_words)
+    if unchecked := [_NOT_CHECKED.get(each, f"the {each}") for each in result.not_checked]:
+        yield f"The computer did not check {_listed(unchecked, 'or')}."
+
+
+def _key_points(result: "Result") -> Iterator[str]:
+    if result.points_covered:
+        yield f"Key points covered: {_listed(each.name for each in result.points_covered)}."
+    if result.points_missed:  # The response may say them in a way that we don't know.
+        yield f"Key points not found: {_listed(result.points_missed)}."
+
+
+def _words_to_check(words: Iterable["SuspectWord"]) -> Iterator[str]:
+    distinct = list({each.word.lower(): each for each in words}.values())
+    for each in distinct[:MOST_WORDS]:
+        better = _listed(map(_quoted, each.suggestions), "or")
+        hint = f" A better word may be {better}." if better else ""
+        yield f"Check the word {_quoted(each.word)}: it may not match the picture.{hint}"
+    if rest := [_quoted(each.word) for each in distinct[MOST_WORDS:]]:
+        yield f"Also check {_listed(rest)}."
+
+
+def _listed(names: Iterable[str], joiner: str = "and") -> str:
+    shown = list(dict.fromkeys(names))
+    if len(shown) > MOST_NAMED + 1:
+        shown[MOST_NAMED:] = [f"{len(shown) - MOST_NAMED} more"]
+    return f" {joiner} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def _quoted(word: str) -> str:
+    return f"“{word[:LONGEST_WORD]}{'…' * (len(word) > LONGEST_WORD)}”"
