@@ -1,0 +1,84 @@
+"""The words that can name what a picture shows, and the words that can stand for one another."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from Stemmer import Stemmer
+from torch import Tensor
+
+from pictomark.encoders.storage import open_part, save_part
+
+FOLDER, NAME = Path(__file__).parent, "vocabulary"
+
+
+class WordKind(StrEnum):
+    PERSON = "person"
+    ANIMAL = "animal"
+    THING = "thing"
+    ACTION = "action"
+    DETAIL = "detail"  # A colour, a material or a part of the body: never a key point by itself.
+
+
+class PictureWord(NamedTuple):
+    word: str  # In its usual form: "dancing", "shorts".
+    kind: WordKind
+    uses: int  # In the training captions.
+
+
+def stem(word: str, irregular: Mapping[str, str]) -> str:
+    # A stemmer can't be shared between threads, and is cheap to make.
+    return str(Stemmer("english", 0).stemWord(irregular.get(word, word)))
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    picture_words: list[PictureWord]
+    irregular: dict[str, str]  # "rode" gives "ride".
+    stand_ins: dict[str, list[str]]  # By stem: the stems that can be written in its place.
+    verbs: frozenset[str]  # The stems of words that are mostly verbs.
+    usual_pictures: Tensor  # SigLIP 2's mean vector for photos, and that for drawings.
+    digest: str = ""
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        with open_part(folder, NAME) as part:
+            stored = part.settings
+            return cls(
+                [
+                    PictureWord(word, WordKind(kind), int(uses))
+                    for word, kind, uses in map(str.split, stored["picture_words"])
+                ],
+                stored["irregular"],
+                {key: others.split() for key, others in stored["stand_ins"].items()},
+                frozenset(stored["verbs"].split()),
+                part.tensors["usual_pictures"].float(),
+                part.digest,
+            )
+
+    def save(self, folder: Path) -> None:
+        stored = {
+            "picture_words": [" ".join(map(str, each)) for each in self.picture_words],
+            "irregular": self.irregular,
+            "stand_ins": {key: " ".join(others) for key, others in self.stand_ins.items()},
+            "verbs": " ".join(sorted(self.verbs)),
+        }
+        save_part(folder, NAME, stored, {"usual_pictures": self.usual_pictures})
+
+    def stem(self, word: str) -> str:
+        return stem(word, self.irregular)
+
+    def synonyms(self, key: str) -> list[str]:
+        """The stand-ins for which it can stand in turn."""
+        return [each for each in self.stand_ins.get(key, ()) if key in self.stand_ins.get(each, ())]
+
+    def with_stand_ins(self, stems: Iterable[str]) -> frozenset[str]:
+        return frozenset(each for key in stems for each in (key, *self.stand_ins.get(key, ())))
+
+
+@cache
+def shipped_vocabulary() -> Vocabulary:
+    return Vocabulary.load(FOLDER)
