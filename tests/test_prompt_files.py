@@ -5,9 +5,12 @@ import random
 import shutil
 
 import pytest
+from typer.testing import CliRunner
 
+from pictomark.cli.app import app
 from pictomark.encoders.boxes import WHOLE, Box
 from pictomark.errors import InputError
+from pictomark.exams.prompt_settings import settings_of
 from pictomark.formats.exam_file import read_exam_file
 from pictomark.formats.file_options import FileOptions
 from pictomark.formats.prompt_settings import fields_of, grid
@@ -131,3 +134,17 @@ def test_a_written_prompts_file_reads_back_the_same(tmp_path):
     assert read_prompts_file(path) == settings
     with pytest.raises(InputError, match="exists"):
         write_prompts_file(path, [])
+
+
+def test_the_proposed_file_is_edited_and_activated(folder, embedded_desk):
+    def run(*arguments):
+        done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert done.exit_code == 0
+
+    (path := folder.parent / "r.csv").write_text("prompt_id,text,question\nq2,A.,Compare them.\n")
+    run("submit", path, "--pictures", folder, "--exam", "x")
+    run("prompts", "--exam", "x", "--out", out := folder.parent / "prompts.csv")
+    assert read_prompts_file(out)["q2"].task == "compare"
+    out.write_text(out.read_text().replace('"compare"', '"story"'))
+    run("activate", "--exam", "x", "--prompts", out, "--by", "me")
+    assert settings_of(embedded_desk.exam)["q2"].task == "story"

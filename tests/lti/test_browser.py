@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from pictomark.calibration.decisions import Decision
 from pictomark.encoders.pictures import Picture
 from pictomark.exams.prompts import put_prompt
+from pictomark.server.renditions import rendition
 from tests.clips import clip, greys
 from tests.queueing import DOUBTFUL, ON_TOPIC, PICTURES
 
@@ -135,3 +136,17 @@ def test_a_frame_that_can_keep_nothing_offers_a_window_where_a_clip_plays(course
         launched(page, course, "7").get_by_role("button", name="new window").click()
     video = opened.value.locator("video")
     assert video.evaluate("video => { video.muted = true; return video.play().then(() => true) }")
+
+
+def test_several_pictures_are_shown_in_order_above_the_answer(course, page):
+    both = Picture.of([PICTURES["cup"], PICTURES["cat"]])
+    put_prompt(course.desk.exam, "both", both, author="a test")
+    course.lms.custom["pictomark_prompt"] = "both"
+    tool = launched(page, course, "7")
+    answer = tool.get_by_label("Your answer").bounding_box()
+    for number, part in enumerate(both.parts(), 1):
+        shown = tool.get_by_alt_text(f"Picture {number} of 2")
+        sent = page.request.get(shown.evaluate("it => it.src")).body()
+        assert sent == rendition(part, small=False).content
+        assert shown.bounding_box()["y"] < answer["y"]
+    require_accessible(page)

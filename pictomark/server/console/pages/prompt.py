@@ -77,7 +77,7 @@ def save_prompt(request: PageRequest) -> Response:
         request.typed_number("min_words", "The least length"),
         author=request.person.name,
         replace=True,
-        settings=_typed_settings(request, with_panels=not is_new),
+        settings=_typed_settings(request, settings_of(request.exam)[prompt.name], is_new),
     )
     news = f"Saved “{prompt.name}”."
     if saved.version != prompt.version:
@@ -87,10 +87,13 @@ def save_prompt(request: PageRequest) -> Response:
     )
 
 
-def _typed_settings(request: PageRequest, with_panels: bool) -> PromptSettings:
+def _typed_settings(request: PageRequest, stored: PromptSettings, is_new: bool) -> PromptSettings:
     fields: dict[str, Any] = {"task": task_named(request.typed("task"))}
     fields["model_answers"] = _typed_answers(request)
-    if with_panels:
+    # The form rounds the boxes, and a new picture has no use for the old one's.
+    typed = request.typed("split"), request.typed("boxes").strip()
+    untouched = stored.panels and typed == ("boxes", panels_as_text(stored.panels, "\n"))
+    if not (is_new or untouched):
         fields["panels"] = _typed_panels(request)
     rows = _typed_rows(request)
     if request.typed("propose"):
