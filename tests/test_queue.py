@@ -169,7 +169,7 @@ def test_running_out_of_memory_halves_the_batch(desk, sabotage):
 
 def test_a_picture_that_breaks_scoring_costs_only_its_own_responses(desk, sabotage):
     def blind_to_cups(_, pictures):
-        if PICTURES["cup"] in pictures.values():
+        if any(each.picture == PICTURES["cup"] for each in pictures.values()):
             raise ValueError
 
     sabotage(blind_to_cups)
