@@ -32,7 +32,7 @@ def test_the_picture_decides(scorer):
 def test_a_result_has_the_documented_form(scorer):
     [result] = scorer.score(CAT, [ABOUT_THE_CAT])
     record = json.loads(json.dumps(result.to_dict()))
-    versions = ["model", "calibration", "picture", "second_reader", "task", "prompt"]
+    versions = ["model", "calibration", "picture", "second_reader", "task", "prompt", "copies"]
     assert list(record.pop("versions")) == versions
     assert record.pop("explanation")[0] == "The response is about the picture."
     assert record == {

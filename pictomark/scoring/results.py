@@ -91,6 +91,7 @@ class Versions:
     second_reader: str
     task: str = Task.DESCRIBE.value
     prompt: str = ""  # Of the examiners' settings for it, if there are any.
+    copies: str = ""  # What the search for copies found about the response, if anything.
 
     def by_kind(self) -> dict[str, str]:
         return dict(vars(self))
