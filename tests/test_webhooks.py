@@ -1,7 +1,7 @@
 """The outbox, against a receiver that verifies with the specification's own library."""
 
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from threading import Barrier, Thread
 
 import pytest
 from sqlalchemy import update
@@ -18,7 +18,7 @@ from pictomark.exams.delivery.attempts import (
     record_reports,
 )
 from pictomark.exams.delivery.destinations import require_address
-from pictomark.exams.delivery.dispatcher import Dispatcher
+from pictomark.exams.delivery.dispatcher import AT_ONCE, Dispatcher
 from pictomark.exams.delivery.outbox import retry_deliveries, unsent_to
 from pictomark.exams.erasure import belonging_to, erase_responses
 from pictomark.exams.overrides import override
@@ -37,6 +37,7 @@ class Receiver(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         event = Webhook(self.server.secret).verify(body, dict(self.headers))
         self.server.events.append(event | {"id": self.headers["webhook-id"], "path": self.path})
+        self.server.meanwhile()
         self.send_response(self.server.status)
         self.send_header("Location", "/elsewhere")
         self.send_header("Content-Length", "0")
@@ -50,6 +51,7 @@ class Receiver(BaseHTTPRequestHandler):
 def receiver():
     with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as server:
         server.events, server.status, server.block_on_close = [], 204, False
+        server.meanwhile = lambda: None
         server.url = f"http://127.0.0.1:{server.server_port}/hook"
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -113,7 +115,9 @@ def test_a_refusing_receiver_is_retried_then_shown_as_failed_and_can_be_retried(
     for _ in range(len(RETRY_SECONDS) + 3):
         let_time_pass(site)
         site.deliver()
-    assert unsent_to(database, hook.id)[1] == [("x", "r0", "failed", 11, "HTTP 307")]
+    assert unsent_to(database, hook.id)[1] == [
+        ("x", "r0", "failed", 11, "HTTP 307: Temporary Redirect")
+    ]
     assert read_status(database).deliveries_failed == 1
     receiver.status = 200
     assert retry_deliveries(database, hook.id) == 1
@@ -140,6 +144,27 @@ def test_a_change_during_a_delivery_follows_it_and_a_dead_couriers_work_is_taken
         ("r", 2),
         ("abandoned", 1),
     ]
+
+
+def test_what_is_erased_while_it_waits_its_turn_is_not_sent(site, receiver, hook):
+    desk, theirs = site.desk, belonging_to(candidate="c1", response_id=None)
+    desk.score([*answers(AT_ONCE), *(entry(f"late{n}", candidate="c1") for n in range(AT_ONCE))])
+    all_busy = Barrier(AT_ONCE, lambda: erase_responses(desk.database, [desk.exam], theirs), 30)
+    receiver.meanwhile = all_busy.wait
+    site.deliver()
+    assert [event["data"]["candidate_id"] for event in receiver.events] == [None] * AT_ONCE
+
+
+def test_stopping_waits_only_for_requests_under_way_and_loses_nothing(site, receiver, hook):
+    site.desk.score(answers(3 * AT_ONCE))
+    dispatcher, all_busy = Dispatcher(site.context.artifacts, SENDERS), Barrier(AT_ONCE + 1)
+    receiver.meanwhile = lambda: (all_busy.wait(30), dispatcher._stopped.wait(30))
+    with dispatcher.running():
+        all_busy.wait(30)
+    assert len(receiver.events) == AT_ONCE
+    receiver.meanwhile = lambda: None
+    site.deliver()
+    assert len({event["id"] for event in receiver.events}) == len(receiver.events) == 3 * AT_ONCE
 
 
 def test_a_webhook_hears_only_of_its_own_organisation_and_exam(site, receiver):

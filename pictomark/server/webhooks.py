@@ -59,4 +59,5 @@ def send(destination: Destination, delivery: Delivery) -> Attempt:
     return Attempt(
         DeliveryStage.FAILED if reply.status == 410 else DeliveryStage.PENDING,
         f"HTTP {reply.status}",
+        reason=reply.reason,
     )

@@ -82,11 +82,11 @@ class Course:
             connection.execute(update(deliveries).values(due_at=0))
         self.site.deliver()
 
-    def override(self, decision, mark=None, user="7"):
+    def override(self, decision, mark=None, user="7", prompt=None):
         [name] = [
             result.response_id
             for entry, result in outcomes(self.desk.exam)
-            if entry.candidate == f"{user}@localhost"
+            if entry.candidate == f"{user}@localhost" and prompt in (None, result.prompt_id)
         ]
         override(
             self.desk.artifacts, self.desk.exam, name, decision, mark, examiner="E", reason="R"

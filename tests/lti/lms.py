@@ -16,7 +16,7 @@ from lti1p3platform.registration import Registration
 from lti1p3platform.score import ActivityProgress, GradeProgress, UpdateScoreStatus
 from lti1p3platform.service_connector import AssignmentsGradesService
 from starlette.applications import Starlette
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from pictomark.server.listener import listen, serving
@@ -36,6 +36,10 @@ STORAGE = """<script>const kept = {}; addEventListener("message", ({data, source
 def key_pair(name):
     key = JWK.generate(kty="RSA", size=2_048)
     return key.get_op_key("sign"), key.export_to_pem().decode()
+
+
+def canvas_refusal(message, status=422):
+    return JSONResponse({"errors": {"type": "refused", "message": message}}, status)
 
 
 class Config(LTI1P3PlatformConfAbstract):
@@ -99,7 +103,7 @@ class Lms:
         lms = cls()
         names = ("course", "auth", "certs", "token", "chosen")
         routes = [Route(f"/{name}", getattr(lms, name), methods=["GET", "POST"]) for name in names]
-        routes.append(Route("/items/1/lineitem/scores", lms.score, methods=["POST"]))
+        routes.append(Route("/{start:path}/lineitem/scores", lms.score, methods=["POST"]))
         with listen("127.0.0.1", 0) as listener, serving(listener, Starlette(routes=routes)):
             lms.url = f"http://localhost:{listener.getsockname()[1]}"
             yield lms
@@ -111,6 +115,7 @@ class Lms:
         self.roles = {"teacher": [INSTRUCTOR]}
         self.scores, self.links, self.tokens_given = [], [], 0
         self.refusal = self.lost_answer = None
+        self.in_canvas, self.bodies, self.attempts = {}, {}, 1
 
     def login_address(self, user, hint):
         login = Login(None, self.config)
@@ -177,16 +182,29 @@ class Lms:
 
     async def score(self, request):
         if self.refusal:
-            return RedirectResponse("/elsewhere", self.refusal)
+            return self.refusal
         assert request.url.query == "type_id=3"
         assert request.headers["content-type"] == "application/vnd.ims.lis.v1.score+json"
         score = json.loads(await request.body())
-        if score[CANVAS]["new_submission"] and self.marks(score["userId"]):
-            return Response(status_code=422)  # Canvas, for an assignment with one attempt.
+        if (
+            score[CANVAS]["new_submission"]
+            and len(self.bodies.get(score["userId"], [])) >= self.attempts
+        ):
+            return canvas_refusal("The maximum number of allowed attempts has been reached")
         sent = SimpleNamespace(headers=request.headers, method="POST", json=score)
         gradebook = Gradebook(sent, self.config, f"{self.url}/items", self.line_item)
         status = gradebook.handle_resp(gradebook.handle_update_score, line_item_id=self).code
+        if status < 300:
+            self.as_canvas_would(score["userId"], score.get("scoreGiven"), **score[CANVAS])
         return Response(status_code=self.lost_answer or status)
+
+    def as_canvas_would(self, user, mark, new_submission, preserve_score=False, **extension):
+        """Its `prioritize_non_tool_grade` keeps any mark, whoever gave it."""
+        if new_submission:
+            self.bodies.setdefault(user, []).append(extension.get("submission_data"))
+        keeps = extension.get("prioritize_non_tool_grade") and self.in_canvas.get(user) is not None
+        if not preserve_score and (mark is None or not keeps):
+            self.in_canvas[user] = mark
 
     def marks(self, user):
         """Each mark that came, or the progress of a score with none."""

@@ -2,14 +2,20 @@
 
 from concurrent.futures import ThreadPoolExecutor, wait
 
+import pytest
 from sqlalchemy import select
+from starlette.responses import JSONResponse, RedirectResponse, Response
 
+from pictomark.accounts.people import Role
 from pictomark.calibration.decisions import Decision
 from pictomark.db.tables import responses
 from pictomark.exams.delivery.attempts import Attempt, claim_deliveries, record_reports
 from pictomark.exams.delivery.outbox import DeliveryStage, Event, announce
+from pictomark.exams.rescoring.approval import approve, roll_back
 from pictomark.server.lti import access_tokens
-from tests.lti.lms import CANVAS
+from pictomark.server.lti.grades import MARK_STAYS
+from tests.console.visitors import Visitor
+from tests.lti.lms import CANVAS, canvas_refusal
 from tests.queueing import DOUBTFUL, OFF_TOPIC, ON_TOPIC
 
 PENDING = "PendingManual"
@@ -77,10 +83,10 @@ def test_an_activity_with_no_line_item_keeps_its_answers_and_warns_the_instructo
 
 def test_a_refusal_is_retried_and_a_token_is_replaced_when_it_is_spent(course, monkeypatch):
     lms = course.lms
-    lms.refusal = 307
+    lms.refusal = RedirectResponse("/elsewhere")
     course.answer(ON_TOPIC)
-    assert course.unsent()[1][0].error == "HTTP 307"
-    lms.refusal = 401
+    assert course.unsent()[1][0].error == "HTTP 307: Temporary Redirect"
+    lms.refusal = Response(status_code=401)
     course.settle()
     lms.refusal = None
     monkeypatch.setattr(access_tokens, "MARGIN_SECONDS", 3_600)
@@ -88,6 +94,105 @@ def test_a_refusal_is_retried_and_a_token_is_replaced_when_it_is_spent(course, m
     assert (lms.marks("7"), lms.tokens_given) == ([5], 2)
     course.override(Decision.OFF_TOPIC)
     assert (lms.marks("7"), lms.tokens_given) == ([5, 0], 3)
+
+
+def test_a_lasting_refusal_fails_at_once_and_the_console_says_why(course_on_each_database, caplog):
+    course = course_on_each_database
+    course.lms.refusal = canvas_refusal("This <b>assignment</b> is still unpublished")
+    course.answer(ON_TOPIC)
+    course.settle()
+    assert [(each.stage, each.attempts) for each in course.unsent()[1]] == [("failed", 1)]
+    assert ("HTTP 422" in caplog.text, "unpublished" in caplog.text) == (True, False)
+
+    administrator = Visitor.signed_in(course.site)
+    shown = administrator.get("/deliveries")
+    assert "1 result failed" in shown.text
+    assert "HTTP 422: This <b>assignment</b> is still unpublished" in shown.text
+    assert ON_TOPIC in administrator.get(shown.html.main.a["href"]).text
+    retry = shown.html.main.form["action"]
+    stranger = Visitor.signed_in(course.site, "B", organisation="north")
+    assert "HTTP" not in stranger.get("/deliveries").text
+    stranger.post(retry, 404)
+    Visitor.signed_in(course.site, "C", Role.EXAMINER).post(retry, 403)
+
+    course.lms.refusal = None
+    administrator.post(retry)
+    course.site.deliver()
+    assert (course.lms.in_canvas, course.lms.bodies) == ({"7": 5}, {"7": [f"<p>{ON_TOPIC}</p>"]})
+    assert "Nothing has gone wrong" in administrator.get("/deliveries").text
+
+
+def test_each_platforms_reason_is_kept_and_only_a_passing_one_is_retried(course):
+    course.submit(course.open(), ON_TOPIC)
+    too_early = {"timestamp": ["Score already exists"]}
+    for refusal, stage, error in [
+        (Response("Rate Limit\nExceeded\x1b", 403), "pending", "HTTP 403: Rate Limit Exceeded"),
+        (JSONResponse(too_early, 400), "pending", f"HTTP 400: {too_early}"),
+        (
+            Response("<p>Down", 503, media_type="text/html"),
+            "pending",
+            "HTTP 503: Service Unavailable",
+        ),
+        (
+            JSONResponse({"status": 400, "reason": "Incorrect score"}, 400),
+            "failed",
+            "HTTP 400: Incorrect score",
+        ),
+    ]:
+        course.lms.refusal = refusal
+        course.settle()
+        assert [(each.stage, each.error) for each in course.unsent()[1]] == [(stage, error)]
+
+
+def test_canvas_gets_the_text_and_keeps_a_mark_that_a_teacher_gave_first(course):
+    lms = course.lms
+    lms.in_canvas["marked"] = 3
+    course.answer(DOUBTFUL, "marked")
+    course.override(Decision.ON_TOPIC, 4, "marked")
+    course.answer(f"{ON_TOPIC}\n<cat> & I")
+    course.override(Decision.ON_TOPIC, 2.5)
+    assert lms.in_canvas == {"marked": 3, "7": 2.5}
+    assert lms.bodies["7"] == [f"<p>{ON_TOPIC}<br>&lt;cat&gt; &amp; I</p>"]
+
+
+def test_a_mark_that_open_edx_cant_clear_is_shown_until_an_examiner_replaces_it(course):
+    course.lms.line_item = f"{course.lms.url}/api/lti_consumer/v1/lti/1/lineitem?type_id=3"
+    course.answer(OFF_TOPIC)
+    course.answer(DOUBTFUL, "never marked")
+    for threshold in 0.9, 0.8:
+        course.rescore(off_topic_below=0, review_below=threshold)
+        assert [(each.stage, each.error) for each in course.unsent()[1]] == [("held", MARK_STAYS)]
+    course.override(Decision.ON_TOPIC, 4)
+    assert (course.lms.marks("7"), course.unsent()[1]) == ([0, PENDING, 4], [])
+
+
+def test_a_run_reaches_the_gradebook_when_it_is_approved_and_when_it_is_rolled_back(course):
+    course.answer(DOUBTFUL)
+    course.answer(ON_TOPIC, "unchanged")
+    course.desk.activate(off_topic_below=0.5)
+    run, seen = course.desk.rescore(max_changed=0), []
+    for step in lambda *_: None, approve, roll_back:
+        step(run, "an administrator")
+        course.settle()
+        seen.append(course.lms.in_canvas.get("7"))
+    assert seen == [None, 0, None]
+    assert (course.lms.marks("7"), course.lms.marks("unchanged")) == ([PENDING, 0, PENDING], [5])
+
+
+@pytest.mark.parametrize("attempts", [1, 2])
+def test_after_a_change_of_prompt_only_the_newer_answer_is_sent(course_on_each_database, attempts):
+    course, lms = course_on_each_database, course_on_each_database.lms
+    lms.attempts = attempts
+    course.answer(ON_TOPIC)
+    course.answer(ON_TOPIC, "wrote once")
+    lms.custom["pictomark_prompt"] = "cup"
+    lms.scores.clear()  # Or Moodle's rule would have this test wait for the next second.
+    course.answer(OFF_TOPIC)
+    course.settle()
+    for user in "7", "wrote once":
+        course.override(Decision.ON_TOPIC, 3, user, "cat")
+    assert (lms.in_canvas, course.unsent()) == ({"7": 0, "wrote once": 3}, ({}, []))
+    assert len(lms.bodies["7"]) == attempts
 
 
 def test_a_score_whose_answer_was_lost_is_put_right(course):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select, update
 
 from pictomark.calibration.calibration import Calibration
 from pictomark.db.database import Database
@@ -38,6 +38,7 @@ class Delivery(NamedTuple):
     outcome: Outcome
     calibration: Calibration  # Whose scale the mark is on.
     raw_scores: RawScores  # Of the model's result.
+    replaces_another: bool  # An earlier response of the candidate's went by the same route.
 
     @property
     def scale(self) -> tuple[int | float, int | float]:
@@ -55,11 +56,13 @@ class Attempt(NamedTuple):
     """A sender's answer. A PENDING one is tried again, and a FAILED one isn't."""
 
     stage: DeliveryStage
-    error: str | None = None  # It is shown and logged, so it mustn't quote what a platform sent.
+    error: str | None = None  # It is logged, so it mustn't quote what a platform sent.
     note: Mapping[str, Any] | None = None
+    reason: str = ""  # The platform's own words. They are shown after the error, and never logged.
 
 
 DELIVERED = Attempt(DeliveryStage.DELIVERED)
+Tried = tuple[Delivery, Attempt | None]  # None if it was left for a later claim.
 
 
 def destinations_with_work(database: Database) -> list[Destination]:
@@ -71,7 +74,10 @@ def destinations_with_work(database: Database) -> list[Destination]:
 def claim_deliveries(
     artifacts: ArtifactStore, destination: Destination, most: int
 ) -> list[Delivery] | None:
-    """None once nothing is due. Those that have no result yet are held until they do."""
+    """None once nothing is due. Those that have no result yet are held until they do.
+
+    A route leads to one mark. Of a candidate's responses that share one, only the latest is sent.
+    """
     with artifacts.database.transaction() as connection:
         now = clock(connection)
         oldest = select(deliveries).where(_due(now), deliveries.c.destination_id == destination.id)
@@ -83,11 +89,14 @@ def claim_deliveries(
         current = current.add_columns(results.c.raw_scores)
         current = current.join(exams, exams.c.id == responses.c.exam_id)
         rows = connection.execute(current.where(among(connection, responses.c.id, taken))).all()
-        for scored, changes in (
-            (True, {"leased_until": now + LEASE_SECONDS}),
-            (False, {"stage": DeliveryStage.HELD}),
+        replaced, replacing = _rivals(connection, [row.id for row in taken.values() if row.route])
+        scored = {row.id for row in rows if row.record} - replaced
+        for which, changes in (
+            (scored, {"leased_until": now + LEASE_SECONDS}),
+            (replaced, {"stage": DeliveryStage.DELIVERED, "error": None}),
+            (taken.keys() - scored - replaced, {"stage": DeliveryStage.HELD}),
         ):
-            if ids := [taken[row.id].id for row in rows if bool(row.record) is scored]:
+            if ids := [taken[id_].id for id_ in which]:
                 connection.execute(
                     update(deliveries)
                     .where(among(connection, deliveries.c.id, ids))
@@ -107,21 +116,44 @@ def claim_deliveries(
             outcome(row),
             artifacts.calibration(row.scale),
             RawScores.from_json(row.raw_scores),
+            row.id in replacing,
         )
         for row in rows
-        if row.record and (sent := taken[row.id])
+        if row.id in scored and (sent := taken[row.id])
     ]
 
 
-def record_reports(database: Database, reports: Sequence[tuple[Delivery, Attempt]]) -> None:
+def _rivals(connection: Connection, ids: Sequence[int]) -> tuple[set[int], set[int]]:
+    """Of these deliveries' responses: those whose route a later one has, and an earlier one."""
+    if not ids:
+        return set(), set()
+    other, its_delivery = responses.alias(), deliveries.alias()
+    pairs = select(responses.c.id, other.c.id).select_from(
+        deliveries.join(responses)
+        .join(other, other.c.candidate == responses.c.candidate)
+        .join(its_delivery, its_delivery.c.response_id == other.c.id)
+    )
+    alike = (its_delivery.c[name] == deliveries.c[name] for name in ("destination_id", "route"))
+    found = connection.execute(pairs.where(among(connection, deliveries.c.id, ids), *alike)).all()
+    return (
+        {ours for ours, theirs in found if theirs > ours},
+        {ours for ours, theirs in found if theirs < ours},
+    )
+
+
+def is_still_wanted(database: Database, delivery: Delivery) -> bool:
+    """Not once its response has been erased, or its destination removed."""
+    with database.reading() as connection:
+        return bool(connection.scalar(select(exists().where(deliveries.c.id == delivery.id))))
+
+
+def record_reports(database: Database, reports: Sequence[Tried]) -> None:
     # Waiting for one row while holding others could deadlock, so a busy one is waited for alone.
     for busy in _record(database, reports, skip_locked=True):
         _record(database, [busy], skip_locked=False)
 
 
-def _record(
-    database: Database, reports: Sequence[tuple[Delivery, Attempt]], *, skip_locked: bool
-) -> list[tuple[Delivery, Attempt]]:
+def _record(database: Database, reports: Sequence[Tried], *, skip_locked: bool) -> list[Tried]:
     """Returns those whose rows were skipped, or are gone."""
     with database.transaction() as connection:
         now = clock(connection)
@@ -136,8 +168,9 @@ def _record(
                 kept = {
                     name: getattr(row, name) for name in ("stage", "attempts", "due_at", "error")
                 }
-                news = _after(delivery, report, now) if row.sequence == delivery.sequence else kept
-                note = row.note if report.note is None else json.dumps(report.note)
+                unchanged = row.sequence == delivery.sequence
+                news = _after(delivery, report, now) if report and unchanged else kept
+                note = json.dumps(report.note) if report and report.note else row.note
                 changes.append(news | {"row": row.id, "note": note, "leased_until": 0})
         if changes:
             connection.execute(
@@ -153,7 +186,8 @@ def _after(delivery: Delivery, report: Attempt, now: float) -> dict[str, Any]:
     elif stage is DeliveryStage.PENDING:
         stage = DeliveryStage.FAILED
     attempts = delivery.attempts + 1
-    return {"stage": stage.value, "attempts": attempts, "due_at": now + wait, "error": report.error}
+    error = f"{report.error}: {report.reason}" if report.reason else report.error
+    return {"stage": stage.value, "attempts": attempts, "due_at": now + wait, "error": error}
 
 
 def _due(now: float) -> ColumnElement[bool]:

@@ -42,13 +42,16 @@ def require_address(address: str, *, allow_http: bool = False) -> None:
         valid = False
     if not valid or not address.isprintable() or " " in address or parts.username is not None:
         raise InputError("The address should look like https://example.org/path, with no login.")
-    local = parts.hostname == "localhost"
-    with suppress(ValueError):
-        local |= ipaddress.ip_address(parts.hostname or "").is_loopback
-    if parts.scheme == "http" and not (local or allow_http):
+    if parts.scheme == "http" and not (is_loopback(parts.hostname or "") or allow_http):
         raise InputError(
             "That address isn't encrypted. Use https or, on a private network, --allow-http."
         )
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
 
 
 def add_destination(

@@ -1,5 +1,6 @@
 """Emptying the outbox. Each destination has threads of its own, so a slow one delays no other."""
 
+import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -9,10 +10,12 @@ from threading import Event, Thread
 from pictomark.errors import PictomarkError
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.delivery.attempts import (
+    LEASE_SECONDS,
     Attempt,
     Delivery,
     claim_deliveries,
     destinations_with_work,
+    is_still_wanted,
     record_reports,
 )
 from pictomark.exams.delivery.destinations import Destination
@@ -21,8 +24,8 @@ from pictomark.logs import describe, event_log
 
 Sender = Callable[[Destination, Delivery], Attempt]
 
-# A claim takes PARCELS / AT_ONCE turns of a sender, and must be through within its lease.
 DELIVERIES, AT_ONCE = 32, 8
+STARTING_SECONDS = LEASE_SECONDS / 4  # So that the last of a claim is through within its lease.
 POLL_SECONDS = 0.1
 REST_SECONDS = 5  # For a destination that took nothing.
 log = event_log("delivery")
@@ -49,11 +52,12 @@ class Dispatcher:
             while not self._stopped.is_set():
                 if (claimed := claim_deliveries(self._artifacts, destination, DELIVERIES)) is None:
                     break
-                reports = list(pool.map(partial(self._send, destination), claimed))
+                send = partial(self._send, destination, time.monotonic() + STARTING_SECONDS)
+                reports = list(pool.map(send, claimed))
                 record_reports(self._artifacts.database, list(zip(claimed, reports, strict=True)))
                 # One that is held may say why, but its destination hasn't refused it.
                 if errors := [
-                    r.error for r in reports if r.error and r.stage is not DeliveryStage.HELD
+                    r.error for r in reports if r and r.error and r.stage is not DeliveryStage.HELD
                 ]:
                     log.warning(
                         "delivery_failed",
@@ -86,8 +90,13 @@ class Dispatcher:
             going_well = False
         self._stopped.wait(0 if going_well else REST_SECONDS)
 
-    def _send(self, destination: Destination, delivery: Delivery) -> Attempt:
+    def _send(self, destination: Destination, until: float, delivery: Delivery) -> Attempt | None:
+        """It may have waited long behind the others of its claim, so it is checked again."""
+        if self._stopped.is_set() or time.monotonic() > until:
+            return None
         try:
+            if not is_still_wanted(self._artifacts.database, delivery):
+                return None
             return self._senders[destination.kind](destination, delivery)
         except Exception as error:
             return Attempt(DeliveryStage.PENDING, describe(error))

@@ -15,6 +15,7 @@ from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.pages import (
     access,
     calibrating,
+    deliveries,
     importing,
     overview,
     people,
@@ -31,7 +32,7 @@ from pictomark.server.media import Media
 
 PARTS = (
     *(access, people, overview, setting_up, prompt, importing, pictures),
-    *(trying, review, calibrating, runs, records),
+    *(trying, review, calibrating, runs, records, deliveries),
 )
 
 

@@ -39,10 +39,10 @@ def _ask_for_token(platform: Platform) -> tuple[str, float]:
     }
     headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept": "application/json"}
     reply = request("POST", registration.token_url, headers, urlencode(form).encode())
-    if not reply.ok:
+    if not reply.ok:  # The request names no learner, so the reason can be logged.
         raise ServiceError(
-            f"The platform gave no access token (HTTP {reply.status}). Check that it can fetch "
-            "/lti/keys, and that it lets the tool write grades."
+            f"The platform gave no access token (HTTP {reply.status}: {reply.reason}). Check that "
+            "it can fetch /lti/keys, and that it lets the tool write grades."
         )
     try:
         granted = json.loads(reply.body)
