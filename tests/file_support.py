@@ -9,12 +9,13 @@ from pictomark.formats.file_options import FileOptions
 from tests.support import CAT, read_whole
 
 EXPORTS = Path(__file__).parent / "exports"
+DOWNLOADS = Path(__file__).parent / "downloads"
 
 
-def read(path, *picture, pictures=None, column=(), sheet=None):
+def read(path, *picture, pictures=None, column=(), sheet=None, encoding=None):
     """Read a file as the command line would. By default, its one picture is the cat."""
     picture = list(map(str, picture or ([] if pictures else [CAT])))
-    return read_whole(path, FileOptions.parse(pictures, picture, column, sheet))
+    return read_whole(path, FileOptions.parse(pictures, picture, column, sheet, encoding=encoding))
 
 
 def texts(exam):

@@ -62,7 +62,7 @@ def demo(
                     raise ServiceError("The demo's worker stopped. Its message is above.")
 
             try:
-                exam = submit_entries(database, settings, EXAM, read)
+                exam = submit_entries(database, settings, EXAM, read, RESPONSES.name)
                 wait_until_scored(exam, require_worker)
                 show_results(outcomes(exam), None, always_table=True)
                 stderr.print(

@@ -30,29 +30,45 @@ def submit(
     prompts: file_options.PromptsFile = None,
     wait: Annotated[bool, Option("--wait", help="Return once the exam is scored.")] = False,
     revise: Annotated[
-        bool, Option("--revise", help="Let a new text replace the one stored under its id.")
+        bool, Option("--revise", help="Let a changed text replace the stored one.")
+    ] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Say what is new, known and changed, and store nothing.")
     ] = False,
     column: file_options.Columns = None,
     sheet: file_options.Sheet = None,
+    encoding: file_options.Encoding = None,
     calibration: options.CalibrationFile = None,
     model: options.ModelFolder = None,
 ) -> None:
     """Store a file of responses for the workers to score.
 
-    All of the file is stored, or none of it. Submitting it again is safe.
+    All of the file is stored, or none of it. A later download adds only what is new.
     --model and --calibration are for a new exam; `pictomark activate` changes them later.
     """
+    from pictomark.cli.import_summary import summary
     from pictomark.cli.waiting import submit_entries, wait_until_scored
+    from pictomark.exams.exam import Exam
+    from pictomark.exams.importing.comparison import Comparison
+    from pictomark.exams.importing.memory import under_stored_prompts
+    from pictomark.exams.importing.storing import FileImport
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
 
-    how = FileOptions.parse(pictures, picture, column, sheet, task, prompts)
+    how = FileOptions.parse(pictures, picture, column, sheet, task, prompts, encoding)
     read = read_exam_file(responses_file, how)
-    file_options.show_notes(read.notes)
     with open_database(settings) as database:
+        if known := Exam.find(database, settings.organisation, exam):
+            read = under_stored_prompts(known, read)
+        file_options.show_notes(read.notes)
+        if dry_run:
+            sent = FileImport("", "", read.entries, read.attempt_title)
+            found = sent.compared_with(known) if known else Comparison(len(read.entries))
+            file_options.show_notes(summary(found, read.left_out, revise=False))
+            return
         if calibration or model:
             _require_in_force(database, settings, exam)
-        stored = submit_entries(database, settings, exam, read, revise=revise)
+        stored = submit_entries(database, settings, exam, read, responses_file.name, revise=revise)
         if wait:
             remind_once = cache(lambda: stderr.print(f"Still waiting. {START_A_WORKER}"))
             wait_until_scored(stored, remind_once)

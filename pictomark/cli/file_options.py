@@ -47,13 +47,21 @@ Columns = Annotated[
     Option(
         metavar="FIELD=TITLE",
         help="Your title for response_id, prompt_id, text, question, min_words or candidate_id, "
-        "as in text=Answer. May be repeated.",
+        "as in text=Answer. Give text once for each column of answers.",
         rich_help_panel=_FILE,
     ),
 ]
 Sheet = Annotated[
     str | None,
     Option(metavar="NAME", help="The sheet, if several hold responses.", rich_help_panel=_FILE),
+]
+Encoding = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="The file's encoding, if it is neither Unicode nor Windows-1252: cp1250, cp932, gbk…",
+        rich_help_panel=_FILE,
+    ),
 ]
 
 

@@ -1,7 +1,7 @@
 """Showing results: a table on a terminal, JSON Lines in a pipe, or a file."""
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,9 @@ from rich.text import Text
 from pictomark.calibration.decisions import Decision
 from pictomark.encoders.pictures import Picture
 from pictomark.entries import Outcome
+from pictomark.errors import name_a_few
 from pictomark.formats.result_files import Scored, write_results
+from pictomark.formats.results.misfits import WARNING, mostly_misfit
 from pictomark.formats.results.text_files import write_json_lines
 from pictomark.formats.results.wording import describe_override, describe_suspect
 from pictomark.progress import stderr
@@ -37,12 +39,14 @@ def show_results(
     pictures: Mapping[str, Picture] | None = None,
 ) -> None:
     decisions: Counter[str] = Counter()
+    by_prompt: defaultdict[str, Counter[Decision]] = defaultdict(Counter)
     flagged = 0
 
     def counted() -> Iterator[Outcome]:
         nonlocal flagged
         for entry, result in scored:
             decisions[result.decision] += 1
+            by_prompt[result.prompt_id][result.decision] += 1
             flagged += bool(result.suspect_words)
             yield Outcome(entry, result)
 
@@ -60,6 +64,8 @@ def show_results(
         sys.stdout.flush()
     counts = ", ".join(f"{decisions[decision]:,} {decision}" for decision in Decision)
     stderr.print(f"Results: {counts}; {flagged:,} with suspect words.{note}")
+    if misfits := [name for name, its in by_prompt.items() if mostly_misfit(its)]:
+        stderr.print(_plain(f"Warning: {WARNING.format(name_a_few(misfits))}", "bold red"))
 
 
 def _table(scored: Scored) -> Table:

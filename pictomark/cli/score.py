@@ -25,6 +25,7 @@ def score(
     out: options.Out = None,
     column: file_options.Columns = None,
     sheet: file_options.Sheet = None,
+    encoding: file_options.Encoding = None,
     calibration: options.CalibrationFile = None,
     word_threshold: options.WordThreshold = None,
     model: options.ModelFolder = None,
@@ -36,7 +37,7 @@ def score(
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
 
-    how = FileOptions.parse(pictures, picture, column, sheet, task, prompts)
+    how = FileOptions.parse(pictures, picture, column, sheet, task, prompts, encoding)
     read = read_exam_file(responses_file, how)
     entries = read.entries
     if out and out.exists() and out.samefile(responses_file):

@@ -5,13 +5,18 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
+from pictomark.cli.file_options import show_notes
+from pictomark.cli.import_summary import summary
 from pictomark.db.database import Database
 from pictomark.db.tables import LIVE
 from pictomark.errors import ServiceError, name_a_few
-from pictomark.exams.exam import Exam
+from pictomark.exams.exam import Exam, LockMode
+from pictomark.exams.importing.comparison import Comparison
+from pictomark.exams.importing.storing import FileImport, store_import
 from pictomark.exams.prompt_settings import overruled
 from pictomark.exams.rescoring.runs import Run, conclude_finished_runs
 from pictomark.exams.rescoring.states import RunState
+from pictomark.exams.submission import SUBMISSION, with_prompts
 from pictomark.formats.exam_file import ExamFile
 from pictomark.progress import progress_bar, stderr
 from pictomark.settings import QueueSettings
@@ -29,18 +34,23 @@ def submit_entries(
     settings: QueueSettings,
     exam: str,
     read: ExamFile,
+    file: str,
     *,
     revise: bool = False,
 ) -> Exam:
+    def tell(found: Comparison) -> None:
+        if found.new < found.total or read.left_out:
+            show_notes(summary(found, read.left_out, revise=revise))
+
+    sent = FileImport(file, SUBMISSION, read.entries, read.attempt_title)
+    own_ids = read.attempt_title is None
+    lock = LockMode.ADDING if own_ids and not (revise or read.settings) else LockMode.ALONE
     with closing(Submitter(database, settings, _warn_of_broker)) as submitter:
-        receipt = submitter.submit_with_pictures(
-            settings.organisation,
-            exam,
-            read.entries,
-            read.pictures,
-            revise=revise,
-            prompt_settings=read.settings,
-        )
+        with with_prompts(
+            submitter.artifacts, settings.organisation, exam, read.pictures, read.settings, lock
+        ) as (connection, stored):
+            receipt = store_import(connection, stored, sent, tell, revise=revise, by_id=own_ids)
+        submitter.wake(receipt.new + receipt.revised)
         revised = f"{receipt.revised:,} revised, " if revise else ""
         stderr.print(
             f"Stored for the exam {exam!r}: {receipt.new:,} new, {revised}"

@@ -3,6 +3,7 @@
 from pictomark.db import (
     access_tables,
     delivery_tables,
+    import_tables,
     lti_tables,
     people_tables,
     review_tables,
@@ -14,6 +15,7 @@ from pictomark.db.columns import metadata
 __all__ = [
     "access_tables",
     "delivery_tables",
+    "import_tables",
     "lti_tables",
     "metadata",
     "people_tables",

@@ -7,7 +7,15 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 from pictomark.db.database import Database
 from pictomark.db.dialects import among
 from pictomark.db.review_tables import fittings
-from pictomark.db.tables import activations, calibrations, exams, model_files, pictures, responses
+from pictomark.db.tables import (
+    activations,
+    calibrations,
+    exams,
+    model_files,
+    pictures,
+    prompts,
+    responses,
+)
 from pictomark.entries import require_name
 from pictomark.errors import ServiceError
 from pictomark.exams.exam import Exam, LockMode
@@ -39,15 +47,33 @@ def erase_responses(database: Database, within: Iterable[Exam], which: ColumnEle
     erased = 0
     for exam in within:
         with exam.lock(LockMode.ALONE) as connection:
-            theirs = (responses.c.exam_id == exam.id) & which
-            with recounting(connection, exam.id, theirs):
-                gone = connection.execute(delete(responses).where(theirs)).rowcount
-            if gone:
-                merge_counts(connection, exam.id)
-                connection.execute(delete(fittings).where(fittings.c.exam_id == exam.id))
-            discard_all_uploads(connection, exam.organisation)
-            erased += gone
-    _empty_the_journal(database)
+            erased += erase_within(connection, exam, which)
+    empty_the_journal(database)
+    return erased
+
+
+def erase_within(connection: Connection, exam: Exam, which: ColumnElement[bool]) -> int:
+    """For one who holds the exam's ALONE lock."""
+    theirs = (responses.c.exam_id == exam.id) & which
+    with recounting(connection, exam.id, theirs):
+        gone = connection.execute(delete(responses).where(theirs)).rowcount
+    if gone:
+        merge_counts(connection, exam.id)
+        connection.execute(delete(fittings).where(fittings.c.exam_id == exam.id))
+    discard_all_uploads(connection, exam.organisation)
+    return gone
+
+
+def erase_prompt(exam: Exam, prompt_id: int) -> int:
+    """With its responses, and the pictures that no other prompt has had."""
+    with exam.lock(LockMode.ALONE) as connection:
+        had = select(activations.c.version).where(activations.c.prompt_id == prompt_id)
+        versions = set(connection.scalars(had))
+        erased = erase_within(connection, exam, responses.c.prompt_id == prompt_id)
+        ours = (prompts.c.id == prompt_id) & (prompts.c.exam_id == exam.id)
+        connection.execute(delete(prompts).where(ours))
+        _erase_unused(connection, versions)
+    empty_the_journal(exam.database)
     return erased
 
 
@@ -61,7 +87,7 @@ def erase_exam(exam: Exam) -> int:
         ).rowcount
         connection.execute(delete(exams).where(exams.c.id == exam.id))
         _erase_unused(connection, versions)
-    _empty_the_journal(exam.database)
+    empty_the_journal(exam.database)
     return erased
 
 
@@ -73,7 +99,7 @@ def _erase_unused(connection: Connection, versions: set[str]) -> None:
     connection.execute(delete(model_files).where(~needed))
 
 
-def _empty_the_journal(database: Database) -> None:
+def empty_the_journal(database: Database) -> None:
     """SQLite overwrites deleted rows, but its write-ahead log still has copies."""
     if database.file:
         with database.outside_transactions() as connection:

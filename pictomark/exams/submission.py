@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -33,7 +34,7 @@ from pictomark.scoring.prompts import PromptSettings
 
 ROWS_PER_STATEMENT = 10_000
 SUBMISSION = "submission"  # The author of what a submission puts in force.
-_CONTENT = ("prompt_id", "text", "question", "min_words")
+CONTENT = ("prompt_id", "text", "question", "min_words")
 
 
 class Receipt(NamedTuple):
@@ -53,11 +54,26 @@ def store_submission(
     revise: bool = False,
     prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
 ) -> Receipt:
-    """With any new prompts and, if it is new, the exam.
+    """With any new prompts and, if it is new, the exam."""
+    require_names(entries)
+    names, lock = (organisation, exam_name), _lock_mode(revise, prompt_settings)
+    with with_prompts(artifacts, *names, pictures, prompt_settings, lock) as (connection, exam):
+        return Intake(connection, exam, revise).take(entries)
+
+
+@contextmanager
+def with_prompts(
+    artifacts: ArtifactStore,
+    organisation: str,
+    exam_name: str,
+    pictures: Mapping[str, Picture],
+    prompt_settings: Mapping[str, PromptSettings],
+    lock: LockMode,
+) -> Iterator[tuple[Connection, Exam]]:
+    """A transaction in which the exam exists, is locked, and has these prompts.
 
     A new exam starts with the model and calibration that the artifact store's settings name.
     """
-    _require_names(entries)
     for name, picture in pictures.items():
         require_name("prompt_id", name)
         picture.require_readable()  # The sender can mend a damaged picture; a worker can't.
@@ -68,12 +84,11 @@ def store_submission(
         exam_id = (
             exam.id if exam else _create_exam(connection, organisation, exam_name, calibration)
         )
-        if not lock_exam(connection, exam_id, _lock_mode(revise, prompt_settings)):
+        if not lock_exam(connection, exam_id, lock):
             raise ConflictError(f"The exam {exam_name!r} has just been erased.")
         register_pictures(connection, exam_id, pictures, SUBMISSION)
         register_settings(connection, exam_id, prompt_settings, SUBMISSION)
-        exam = Exam(database, exam_id, organisation, exam_name)
-        return _Intake(connection, exam, revise).take(entries)
+        yield connection, Exam(database, exam_id, organisation, exam_name)
 
 
 def add_responses(
@@ -85,10 +100,10 @@ def add_responses(
     prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
 ) -> Receipt:
     """To prompts that the exam has. `route` is where their results must go back to."""
-    _require_names(entries)
+    require_names(entries)
     with exam.lock(_lock_mode(revise, prompt_settings)) as connection:
         register_settings(connection, exam.id, prompt_settings, SUBMISSION)
-        receipt = _Intake(connection, exam, revise).take(entries)
+        receipt = Intake(connection, exam, revise).take(entries)
         if route:
             names = [entry.response.response_id for entry in entries]
             set_route(
@@ -101,7 +116,7 @@ def _lock_mode(revise: bool, prompt_settings: Mapping[str, PromptSettings]) -> L
     return LockMode.ALONE if revise or prompt_settings else LockMode.ADDING
 
 
-def _require_names(entries: Collection[Entry]) -> None:
+def require_names(entries: Collection[Entry]) -> None:
     counts: Counter[str] = Counter()
     for response, candidate, _ in entries:
         counts[response.response_id] += 1
@@ -123,7 +138,7 @@ def _create_exam(connection: Connection, organisation: str, name: str, calibrati
     return int(connection.execute(ours).scalar_one())
 
 
-class _Intake:
+class Intake:
     def __init__(self, connection: Connection, exam: Exam, revise: bool) -> None:
         self._connection, self._exam, self._revise = connection, exam, revise
         self._now = clock(connection)
@@ -146,7 +161,7 @@ class _Intake:
 
     def _add(self, entries: Sequence[Entry]) -> None:
         known = select(responses.c.name, responses.c.id, responses.c.candidate)
-        known = known.add_columns(*responses.c[_CONTENT]).where(self._named(entries))
+        known = known.add_columns(*responses.c[CONTENT]).where(self._named(entries))
         stored = {name: row for name, *row in self._connection.execute(known)}
         new, changed, claimed = [], {}, []
         for entry in entries:
@@ -163,7 +178,7 @@ class _Intake:
             if not self._repeats(entry, content):
                 changed[id_] = entry
         if claimed:
-            self._connection.execute(_UPDATE_BY_ROW, claimed)
+            self._connection.execute(UPDATE_BY_ROW, claimed)
         if changed and self._revise:
             revised = among(self._connection, responses.c.id, changed)
             with recounting(self._connection, self._exam.id, revised):
@@ -177,28 +192,33 @@ class _Intake:
         names = ("exam_id", "revision", "submitted_at", "name", "candidate", "other_columns")
         shared = self._exam.id, 1, self._now
         rows = (
-            (*shared, each.response.response_id, each.candidate or None, _columns(each), *content)
+            (
+                *shared,
+                each.response.response_id,
+                each.candidate or None,
+                columns_as_stored(each),
+                *content,
+            )
             for each, content in zip(entries, map(self._content, entries), strict=True)
         )
-        insert_many(self._connection, responses, (*names, *_CONTENT), rows)
+        insert_many(self._connection, responses, (*names, *CONTENT), rows)
         self._queue(entries)
         prompt_ids = (self._prompts[each.response.prompt_id].id for each in entries)
         count_submitted(self._connection, self._exam.id, prompt_ids)
         self._new += len(entries)
 
     def _replace(self, changed: Mapping[int, Entry]) -> None:
-        """The old text's results and overrides stay in the history, and no longer count."""
-        connection, kept = self._connection, ("revision", "submitted_at", *_CONTENT)
-        for table in (jobs, current_results):
-            connection.execute(delete(table).where(among(connection, table.c.response_id, changed)))
-        old = select(responses.c.id, *responses.c[kept])
-        old = old.where(among(connection, responses.c.id, changed))
-        connection.execute(insert(earlier_revisions).from_select(["response_id", *kept], old))
+        connection = self._connection
+        retire_texts(connection, changed)
         rows = [
-            dict(zip(_CONTENT, self._content(entry), strict=True), row=id_, sent=_columns(entry))
+            dict(
+                zip(CONTENT, self._content(entry), strict=True),
+                row=id_,
+                sent=columns_as_stored(entry),
+            )
             for id_, entry in changed.items()
         ]
-        revised = _UPDATE_BY_ROW.values(
+        revised = UPDATE_BY_ROW.values(
             revision=responses.c.revision + 1,
             submitted_at=self._now,
             other_columns=func.coalesce(bindparam("sent"), responses.c.other_columns),
@@ -210,7 +230,7 @@ class _Intake:
     def _require_replays(self, changed: Mapping[int, Entry]) -> None:
         """A late repeat of a submission that has since been revised is no conflict."""
         earlier = earlier_revisions.c
-        past = select(earlier.response_id, *earlier[_CONTENT])
+        past = select(earlier.response_id, *earlier[CONTENT])
         found = self._connection.execute(
             past.where(among(self._connection, earlier.response_id, changed))
         )
@@ -246,8 +266,17 @@ class _Intake:
         )
 
 
-_UPDATE_BY_ROW = update(responses).where(responses.c.id == bindparam("row"))
+def retire_texts(connection: Connection, ids: Collection[int]) -> None:
+    """The old text's results and overrides stay in the history, and no longer count."""
+    kept = ("revision", "submitted_at", *CONTENT)
+    for table in (jobs, current_results):
+        connection.execute(delete(table).where(among(connection, table.c.response_id, ids)))
+    old = select(responses.c.id, *responses.c[kept]).where(among(connection, responses.c.id, ids))
+    connection.execute(insert(earlier_revisions).from_select(["response_id", *kept], old))
 
 
-def _columns(entry: Entry) -> str | None:
+UPDATE_BY_ROW = update(responses).where(responses.c.id == bindparam("row"))
+
+
+def columns_as_stored(entry: Entry) -> str | None:
     return json.dumps(dict(entry.columns)) if entry.columns else None

@@ -10,6 +10,7 @@ from pictomark.errors import InputError, name_a_few
 from pictomark.formats.prompt_settings import task_named
 from pictomark.formats.questions import THE_ONLY_ONE
 from pictomark.formats.responses import FIELDS
+from pictomark.formats.sources import codec_named
 from pictomark.formats.titles import key
 from pictomark.scoring.prompts import Task
 
@@ -22,8 +23,12 @@ class FileOptions:
     sheet: str | None = None
     tasks: Mapping[str, Task] = field(default_factory=dict)  # By prompt_id, or EVERY_PROMPT.
     prompts: Path | None = None  # A prompts file.
+    encoding: str = ""
+    texts: tuple[str, ...] = ()  # The titles of the answers' columns, if there are several.
 
     def __post_init__(self) -> None:
+        if self.encoding:
+            codec_named(self.encoding)
         if not self.pictures and not self.picture:
             raise InputError("Name the picture with --picture FILE, or give --pictures DIR.")
         if THE_ONLY_ONE in self.picture and (self.pictures or len(self.picture) > 1):
@@ -43,6 +48,7 @@ class FileOptions:
         sheet: str | None = None,
         task: Sequence[str] | None = None,
         prompts: Path | None = None,
+        encoding: str | None = None,
     ) -> Self:
         """From the command line's options of the same names."""
         files: dict[str, Path] = {}
@@ -53,11 +59,20 @@ class FileOptions:
             if files.setdefault(name.strip(), path) != path:
                 raise InputError(f"--picture names {name!r} twice." if name else _ONE_PICTURE)
         fields = {key(name): name for name in FIELDS}
-        titles = {}
+        titles: dict[str, str] = {}
+        texts: dict[str, str] = {}
         for typed in column or ():
             name, _, title = typed.partition("=")
-            titles[fields.get(key(name), name) if title.strip() else f"{name}="] = title
-        return cls(pictures, files, titles, sheet, parse_tasks(task), prompts)
+            name = fields.get(key(name), name) if title.strip() else f"{name}="
+            if name == "text":
+                texts[key(title)] = title
+            elif key(titles.setdefault(name, title)) != key(title):
+                raise InputError(f"--column gives {name} two titles. Only text can have several.")
+        several = tuple(texts.values())
+        if len(several) == 1:
+            titles["text"], several = several[0], ()
+        tasks = parse_tasks(task)
+        return cls(pictures, files, titles, sheet, tasks, prompts, encoding or "", several)
 
 
 def parse_tasks(options: Sequence[str] | None) -> dict[str, Task]:

@@ -5,26 +5,30 @@ an exam's prompts and a person's choices (`previews`).
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import chain
-from pathlib import Path
 from typing import NamedTuple
 
 from pictomark.entries import NO_COLUMNS, Entry
 from pictomark.errors import InputError, name_a_few
+from pictomark.formats.answer_text import answer_in
+from pictomark.formats.exports.details import Sample
 from pictomark.formats.exports.export import LEADING_TITLES, Export
-from pictomark.formats.exports.platforms import reader_for
-from pictomark.formats.exports.qti import QtiResults
 from pictomark.formats.grids.grid import Grid, Line, Wanted
 from pictomark.formats.made_ids import IdMaker
-from pictomark.formats.responses import FIELDS, check_responses, response_in, row_of, rows_where
-from pictomark.formats.sources import Source, files_within
+from pictomark.formats.responses import (
+    FIELDS,
+    OPTIONAL,
+    check_responses,
+    response_in,
+    row_of,
+    rows_where,
+)
 from pictomark.formats.spool import Derived, Spool
-from pictomark.formats.table import TABLE_SUFFIXES, Row, read_grid
-from pictomark.formats.titles import distinct
+from pictomark.formats.table import Row
+from pictomark.formats.titles import distinct, key
 from pictomark.scoring.results import Response
 
-_XML = frozenset({".xml"})
 _ADVICE = "Say which column is which, as in --column text=Answer."
 
 
@@ -33,6 +37,9 @@ class Imported(NamedTuple):
     rows: Collection[Row]  # For each entry, its line, and its fields and further columns.
     examples: list[Response]  # One response to each prompt.
     notes: list[str]
+    # None if the file has ids of its own. Otherwise the title of the column that tells a learner's
+    # attempts apart, or nothing.
+    attempt_title: str | None
 
 
 class ImportPlan(NamedTuple):
@@ -44,6 +51,8 @@ class ImportPlan(NamedTuple):
     def table(self, opened: Grid | Export) -> tuple[Grid, list[str]]:
         """One response in each row, with its ids. Also notes on how that was reached."""
         if isinstance(opened, Grid):
+            if not self.wanted.fits(opened.titles):
+                raise self.wanted.not_found(opened.name, [opened.titles])
             return _with_ids(opened, self.wanted, self.only_prompt)
         grid = opened.responses(self.questions)
         if lacking := self.wanted.lacking(grid.titles):
@@ -52,12 +61,13 @@ class ImportPlan(NamedTuple):
                 f"{grid.name} has no column named {name_a_few(lacking)}. "
                 f"Besides its picture questions, it has {name_a_few(theirs)}."
             )
-        return grid, []
+        return grid, list(opened.notes)
 
     def read(self, opened: Grid | Export) -> Imported:
         table, notes = self.table(opened)
         grid = rows_where(table, self.where)
         places = grid.locate(self.wanted.titles)
+        grid = _with_answers_only(grid, places["text"], notes)
         examples = check_responses(grid, places)
         others = _other_columns(grid, {places[name] for name in FIELDS if name in places})
 
@@ -69,7 +79,17 @@ class ImportPlan(NamedTuple):
             )
 
         rows = Derived(partial(row_of, places), grid.rows)
-        return Imported(Derived(entry, grid.rows), rows, list(examples.values()), notes)
+        attempt_title = self._attempt_title(opened)
+        entries = Derived(entry, grid.rows)
+        return Imported(entries, rows, list(examples.values()), notes, attempt_title)
+
+    def _attempt_title(self, opened: Grid | Export) -> str | None:
+        if not isinstance(opened, Grid):
+            return None if "response_id" in self.wanted.required else opened.attempt_title
+        if "response_id" in opened.locate(self.wanted.titles):
+            return None
+        place = Sample(opened).attempt(range(len(opened.titles)))
+        return "" if place is None else distinct(opened.titles)[place]
 
 
 def wanted_of(
@@ -78,42 +98,36 @@ def wanted_of(
     required: Sequence[str] = (),
     optional: Sequence[str] = (),
 ) -> Wanted:
-    """`columns` has the user's titles for our fields."""
+    """`columns` has the user's titles for our fields. An empty one says that there is none."""
     needed = [*["prompt_id"] * (not one_picture), "text", *columns, *required]
+    # A column titled "Question" isn't the wording, if the user says that it names the picture.
+    taken = set(map(key, columns.values()))
+    unset = {n for n in FIELDS if columns.get(n) == "" or (n in OPTIONAL and key(n) in taken)}
     return Wanted(
-        {name: columns.get(name, name) for name in needed},
-        {name: name for name in (*FIELDS, *optional)},
+        {name: columns.get(name, name) for name in needed if columns.get(name, name)},
+        {name: name for name in (*FIELDS, *optional) if name not in unset},
         # To name the text's column is to say that each row is one response.
-        is_export=lambda titles: "text" not in columns and reader_for(titles),
+        any_header="text" not in columns,
         advice=_ADVICE
         + " With one picture, --picture FILE needs no prompt_id." * (not one_picture),
     )
 
 
-def open_file(source: Path | Source, wanted: Wanted, sheet: str | None) -> Grid | Export:
-    """A path is a folder's."""
-    if isinstance(source, Path) or source.suffix == ".zip":
-        name = str(source) if isinstance(source, Path) else source.name
-        documents = files_within(source, _XML)
-        if first := next(documents, None):
-            return QtiResults(name, chain([first], documents))
-        # Google Forms sends its CSV file in a zip.
-        tables = [] if isinstance(source, Path) else list(files_within(source, TABLE_SUFFIXES))
-        if len(tables) != 1:
-            raise InputError(
-                f"Can't read {name}: it holds no QTI results, and is no zip of a single table."
-            )
-        source = tables[0]
-    elif source.suffix in _XML:
-        return QtiResults(source.name, [source])
-    grid = read_grid(source, wanted, sheet)
-    read = reader_for(grid.titles) if wanted.is_export(grid.titles) else None
-    return read(rows_where(grid, {})) if read else grid
+def _with_answers_only(grid: Grid, place: int, notes: list[str]) -> Grid:
+    """Add a note if any cell held more than its learner's words."""
+    if not (count := sum(answer_in(cells[place]) != cells[place] for _, cells in grid.rows)):
+        return grid
+    notes.append(f"Answers read without their HTML or their list of attachments: {count:,}.")
+    rows = (
+        (line, [*cells[:place], answer_in(cells[place]), *cells[place + 1 :]])
+        for line, cells in grid.rows
+    )
+    return replace(grid, rows=Spool(rows))
 
 
 def _with_ids(grid: Grid, wanted: Wanted, only_prompt: str) -> tuple[Grid, list[str]]:
     """Add the columns of ids that a teacher's own table may lack."""
-    places, titles, notes = grid.locate(wanted.titles), list(grid.titles), []
+    places, titles, notes = grid.locate(wanted.titles), list(grid.titles), list(grid.notes)
     rows = grid.rows
     if "prompt_id" not in places:
         titles.append("prompt_id")

@@ -4,6 +4,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -52,7 +53,7 @@ def rows_where(grid: Grid, where: Mapping[str, str]) -> Grid:
     if not rows:
         condition = "".join(f" with {title} = {value}" for title, value in where.items())
         raise InputError(f"{grid.name} has no responses{condition} under its header.")
-    return Grid(grid.name, grid.titles, rows, grid.delimited)
+    return replace(grid, rows=rows)
 
 
 def row_of(places: Mapping[str, int], line: Line) -> Row:

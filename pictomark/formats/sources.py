@@ -1,7 +1,7 @@
 """The bytes of a user's file, folder or zip, within the stated limits."""
 
+import codecs
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -12,27 +12,46 @@ from typing import NamedTuple
 from bs4 import UnicodeDammit
 
 from pictomark.errors import InputError
+from pictomark.formats.garbling import is_garbled
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_PACKED_FILES = 200_000
 # Prose packs about 4 to 1, and repetitive XML 30 to 1. A zip bomb nears 1,000 to 1.
 MAX_PACKING, HARMLESS_BYTES = 200, 20_000_000
-# UTF-8 for accents, punctuation, emoji or two letters of another script. No one types these
-# in Windows-1252, where they read as "Ã©" and the like.
-_UTF_8 = re.compile(
-    rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]|\xf0\x9f|(?:[\xc6-\xef][\x80-\xbf]{1,2}){2}"
-)
+WESTERN = "windows-1252"
+GUESSED = "isn't UTF-8, so it was read as Windows-1252"
+
+
+class EncodingError(InputError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"{cause} Save it as UTF-8, or name its encoding with --encoding, such as cp1250 "
+            "(Central Europe), cp1251 (Cyrillic), cp932 (Japanese), gbk (Chinese), mac-roman or "
+            f"{WESTERN}."
+        )
+        self.cause = cause
+
+
+def codec_named(encoding: str) -> str:
+    try:
+        "".encode(encoding)  # Some codecs, such as base64, aren't for text.
+        return codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        raise InputError(
+            f"{encoding!r} is no encoding. Give a name such as utf-8, cp1250, cp932 or gbk."
+        ) from None
 
 
 class Source(NamedTuple):
     name: str  # As messages give it.
     content: bytes
+    encoding: str = ""  # If the user has named it.
 
     @classmethod
-    def read(cls, path: Path) -> "Source":
+    def read(cls, path: Path, encoding: str = "") -> "Source":
         try:
             _require_size(str(path), path.stat().st_size, MAX_FILE_BYTES)
-            return cls(str(path), path.read_bytes())
+            return cls(str(path), path.read_bytes(), encoding)
         except OSError as error:
             raise InputError(f"Can't read {path}: {error.strerror}.") from error
 
@@ -44,20 +63,23 @@ class Source(NamedTuple):
     def is_zip(self) -> bool:
         return self.content.startswith(b"PK\3\4")
 
-    def text(self) -> str:
-        decoded = UnicodeDammit(self.content, user_encodings=["utf-8", "windows-1252"])
-        is_unicode = (decoded.original_encoding or "").startswith("utf")
-        if not is_unicode and b"\0" not in self.content and (utf_8 := _UTF_8.search(self.content)):
-            line = self.content.count(b"\n", 0, utf_8.start()) + 1
-            raise InputError(
-                f"{self.name} mixes encodings: line {line} looks like UTF-8, but the whole file "
-                "isn't. Save each part as UTF-8 before joining them."
-            )
-        return decoded.unicode_markup or ""
+    def decoded(self) -> tuple[str, list[str]]:
+        """Its text, and a note if the encoding had to be guessed."""
+        tried = [codec_named(each) for each in filter(None, [self.encoding, "utf-8"])]
+        read = UnicodeDammit(self.content, user_encodings=[*tried, WESTERN])
+        text, used = read.unicode_markup or "", codec_named(read.original_encoding or "utf-8")
+        is_unicode = used.startswith("utf") and not read.contains_replacement_characters
+        if is_unicode or not text or used in tried[:-1]:
+            return text, []
+        if self.encoding:
+            raise EncodingError(f"{self.name} isn't written in {self.encoding}.")
+        if used != codec_named(WESTERN) or is_garbled(text):
+            raise EncodingError(f"{self.name} reads neither as UTF-8 nor as Windows-1252.")
+        return text, [f"{self.name} {GUESSED}. If accented letters look wrong, name its encoding."]
 
 
 def read_text(path: Path) -> str:
-    return Source.read(path).text()
+    return Source.read(path).decoded()[0]
 
 
 @contextmanager
@@ -84,20 +106,25 @@ def unzipping(source: Source) -> Iterator[zipfile.ZipFile]:
         ) from error
 
 
-def files_within(holder: Path | Source, suffixes: frozenset[str]) -> Iterator[Source]:
-    """A folder's or a zip's files of these kinds, at any depth, in order of name."""
-
-    def wanted(name: PurePath) -> bool:  # macOS adds "._" twins of the files that it packs.
-        return name.suffix.lower() in suffixes and not name.name.startswith(".")
-
+def paths_within(holder: Path | Source) -> list[str]:
+    """A folder's or a zip's files, at any depth, in order of name."""
     if isinstance(holder, Path):
-        yield from map(Source.read, filter(Path.is_file, filter(wanted, sorted(holder.rglob("*")))))
+        found = [str(p.relative_to(holder).as_posix()) for p in holder.rglob("*") if p.is_file()]
+    else:
+        with unzipping(holder) as archive:
+            found = [each.filename for each in archive.infolist() if not each.is_dir()]
+    # macOS adds "._" twins of the files that it packs, and Word a "~$" twin of an open one.
+    return sorted({path for path in found if not PurePath(path).name.startswith((".", "~$"))})
+
+
+def files_within(holder: Path | Source, paths: list[str], encoding: str) -> Iterator[Source]:
+    if isinstance(holder, Path):
+        yield from (Source.read(holder / path, encoding) for path in paths)
         return
     with unzipping(holder) as archive:
-        for member in sorted(archive.infolist(), key=lambda each: each.filename):
-            if wanted(PurePath(member.filename)):
-                name = "".join(filter(str.isprintable, member.filename))
-                yield Source(f"{holder.name}/{name}", archive.read(member))
+        for path in paths:
+            name = "".join(filter(str.isprintable, path))
+            yield Source(f"{holder.name}/{name}", archive.read(path), encoding)
 
 
 def _require_size(name: str, size: int, limit: int) -> None:

@@ -1,5 +1,6 @@
 """Reading a table from any kind of file that can hold one."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -15,6 +16,20 @@ RUNS_NAMED = 20
 _JSON = frozenset({".json", ".jsonl", ".ndjson"})
 TABLE_SUFFIXES = _JSON | {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_UNREAD = {
+    rb"%PDF-": "a PDF file. Download the responses as CSV or XLSX instead",
+    rb"(?:<\?xml[^>]*>\s*)?<(?:!doctype )?svg": "an SVG drawing. Give it as the picture",
+    rb"<(?:!doctype html|html|head|table|meta)\b": (
+        "a web page (HTML). Download the report again as CSV, XLSX or ODS. If it is one "
+        "learner's answer, put the learners' files in a folder or zip"
+    ),
+    rb"\{\\rtf": "an RTF document. Save each answer as .txt or .docx, in a folder or zip",
+    rb"\xff\xd8\xff|\x89PNG": "a picture. Give the file of responses here",
+}
+_PUT_TOGETHER = "a text document. Put a .docx or .txt file for each learner in a folder or zip"
+_UNREAD_SUFFIXES = dict.fromkeys((".docx", ".doc", ".odt", ".pages"), _PUT_TOGETHER) | {
+    ".numbers": "a Numbers spreadsheet. Export it as XLSX or CSV"
+}
 
 
 class Row(NamedTuple):
@@ -35,6 +50,10 @@ def name_rows(lines: Sequence[int]) -> str:
 
 def read_grid(source: Source, wanted: Wanted, sheet: str | None = None) -> Grid:
     """A workbook is known by its content, as some platforms name their CSV files .xls."""
+    opening = source.content[:500].removeprefix(b"\xef\xbb\xbf").lstrip()
+    known = (its for start, its in _UNREAD.items() if re.match(start, opening, re.IGNORECASE))
+    if unread := next(known, _UNREAD_SUFFIXES.get(source.suffix)):
+        raise InputError(f"{source.name} is {unread}.")
     if source.is_zip or source.content.startswith(_OLD_EXCEL):
         from pictomark.formats.grids.workbook import read_workbook
 

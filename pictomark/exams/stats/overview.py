@@ -13,6 +13,7 @@ from pictomark.db.tables import LIVE, jobs, prompts, responses
 from pictomark.exams.exam import Exam
 from pictomark.exams.stats.buckets import BUCKETS, Bucket
 from pictomark.exams.stats.counting import BANDS, Facet, versions
+from pictomark.formats.results.misfits import mostly_misfit
 
 DAYS_SHOWN = 14
 FAILURES_SHOWN = 5
@@ -35,6 +36,10 @@ class Flagged(NamedTuple):
 class BucketCounts(Counter[Bucket]):
     def decided(self, decision: Decision) -> int:
         return sum(count for bucket, count in self.items() if bucket.decision == decision)
+
+    @property
+    def mostly_misfit(self) -> bool:
+        return mostly_misfit({each: self.decided(each) for each in Decision})
 
     @property
     def reviewed(self) -> int:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from contextlib import suppress
 from itertools import islice, product
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from pictomark.formats.grids.grid import (
     Line,
     Wanted,
     is_data,
+    likeliest_header,
     require_modest_size,
 )
 from pictomark.formats.sources import Source
@@ -32,7 +34,7 @@ class _Header(NamedTuple):
 
 
 def read_delimited(source: Source, wanted: Wanted) -> Grid:
-    name, text = source.name, source.text()
+    name, (text, notes) = source.name, source.decoded()
     header = _find_header(name, text[:MAX_HEADER_LENGTH], wanted)
     reader = csv.reader(
         islice((found[0] for found in _LINE.finditer(text)), header.lines_above, None),
@@ -44,11 +46,11 @@ def read_delimited(source: Source, wanted: Wanted) -> Grid:
     try:
         titles = next(reader)
         width = max(at for at, title in enumerate(titles, start=1) if title.strip())
-        grid = Grid(name, titles[:MAX_COLUMNS], rows, delimited=True)
+        grid = Grid(name, titles[:MAX_COLUMNS], rows, delimited=True, notes=notes)
         columns, size = grid.locate(wanted.titles), len(grid.titles)
         require_modest_size(name, width, 0)
         # Past a column that we read, an untitled cell is more likely a piece of that column.
-        edge = width if width - 1 in columns.values() else size
+        edge = width if width - 1 in columns.values() or not wanted.fits(titles) else size
         after_text = columns.get("text", size) + 1
         line = header.lines_above + reader.line_num + 1
         short_rows, spilt_at = False, None
@@ -80,6 +82,29 @@ def _split_text(name: str, line: int, separator: str) -> InputError:
     )
 
 
+def _header(lines_above: int, separator: str, titles: list[str]) -> _Header:
+    spaced = len(titles) > 1 and all(t.startswith(" ") for t in titles[1:] if t)
+    return _Header(lines_above, separator, spaced)
+
+
+def _any_header(lines: list[str]) -> _Header | None:
+    """The separator is the one that gives the most rows the width of their header."""
+    found = {}
+    for separator in reversed(SEPARATORS):
+        starts, rows = [0], []
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        with suppress(csv.Error):
+            for cells in islice(reader, 2 * MAX_LINES_ABOVE_HEADER):
+                rows.append([] if "".join(cells).startswith("sep=") else cells)
+                starts.append(reader.line_num)
+        if (at := likeliest_header(rows)) is not None:
+            width = len(rows[at])
+            titles = next(csv.reader(lines[starts[at] :], delimiter=separator))
+            fit = width > 1, Counter(map(len, rows))[width] * min(width, 5), width
+            found[fit] = _header(starts[at], separator, titles)
+    return found[max(found)] if found else None
+
+
 def _find_header(name: str, opening: str, wanted: Wanted) -> _Header:
     """Each line is tried as the header's first: an export's titles can hold line breaks."""
     lines, tried = list(io.StringIO(opening, newline="")), []
@@ -87,7 +112,8 @@ def _find_header(name: str, opening: str, wanted: Wanted) -> _Header:
         with suppress(csv.Error, StopIteration):
             titles = next(csv.reader(lines[number:], delimiter=separator, strict=True))
             if wanted.fits(titles):
-                spaced = len(titles) > 1 and all(t.startswith(" ") for t in titles[1:] if t)
-                return _Header(number, separator, spaced)
+                return _header(number, separator, titles)
             tried.append(titles)
+    if wanted.any_header and (header := _any_header(lines)):
+        return header
     raise wanted.not_found(name, tried or [lines[:1]])

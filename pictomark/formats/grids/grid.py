@@ -1,7 +1,8 @@
 """A table's cells as text, and the search for its header."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import median
 
 from pictomark.errors import InputError, name_a_few
 from pictomark.formats.titles import key
@@ -10,10 +11,6 @@ MAX_LINES_ABOVE_HEADER = 100
 MAX_COLUMNS, MAX_CELLS = 2_000, 50_000_000
 
 Line = tuple[int, list[str]]  # Where a row starts in its file, and its cells.
-
-
-class NoHeaderError(InputError):
-    """No row has the titles that are wanted."""
 
 
 class WhichSheetError(InputError):
@@ -31,6 +28,8 @@ class Grid:
     titles: list[str]
     rows: Collection[Line]  # None is empty, and each has a cell for every title.
     delimited: bool = False  # Whether a stray quotation mark could have joined rows.
+    notes: Sequence[str] = ()  # On how it was read.
+    subtitles: Sequence[list[str]] = ()  # The header's further rows.
 
     def locate(self, titles: Mapping[str, str]) -> dict[str, int]:
         """The place of each name's title, for those that are present."""
@@ -51,7 +50,7 @@ class Wanted:
 
     required: Mapping[str, str]
     optional: Mapping[str, str] = field(default_factory=dict)
-    is_export: Callable[[list[str]], object] = lambda titles: False
+    any_header: bool = False  # Whether another will do, if no row has these titles.
     advice: str = ""
 
     @property
@@ -63,7 +62,7 @@ class Wanted:
         return [title for title in self.required.values() if key(title) not in keys]
 
     def fits(self, titles: list[str]) -> bool:
-        return not self.lacking(titles) or bool(self.is_export(titles))
+        return not self.lacking(titles)
 
     def not_found(self, name: str, tried: Sequence[list[str]]) -> InputError:
         """`tried` holds every reading of a row that might have been the header."""
@@ -73,9 +72,22 @@ class Wanted:
         closest = min(filter(None, filled), key=lambda row: (len(self.lacking(row)), len(row) < 2))
         found = f" Its columns are {name_a_few(closest)}." if "".join(closest).isprintable() else ""
         advice = self.advice or f"Its header row should name {', '.join(self.required.values())}."
-        return NoHeaderError(
+        return InputError(
             f"{name} has no column named {name_a_few(self.lacking(closest))}.{found} {advice}"
         )
+
+
+def likeliest_header(rows: Sequence[list[str]]) -> int | None:
+    """The first row that spans the table. A title or a note above it fills only a few cells."""
+    places = [[at for at, cell in enumerate(row) if cell.strip()] for row in rows]
+    if not (used := list(filter(None, places))):
+        return None
+    usual, edge = median(map(len, used)), max(its[-1] for its in used)
+    several = any(len(its) > 1 for its in used)
+    for number, its in enumerate(places):
+        if len(its) > max(usual / 2, several) and (len(its) > 3 or its[-1] == edge):
+            return number if "".join("".join(rows[number]).split()).isprintable() else None
+    return None
 
 
 def is_data(cells: list[str], titles: list[str]) -> bool:

@@ -22,13 +22,14 @@ def read_json_records(source: Source, wanted: Wanted) -> Grid:
     name, key_of = source.name, cache(key)
     read = {key(title) for title in wanted.titles.values()}
     places: dict[str, int] = {}
-    records, rows = Spool(_objects(name, source.text())), Spool[Line]()
+    text, notes = source.decoded()
+    records, rows = Spool(_objects(name, text)), Spool[Line]()
     for _, record in records:
         for title in record:
             places.setdefault(title, len(places))
     require_modest_size(name, len(places), len(records))
-    grid = Grid(name, list(map(_text, places)), rows)
-    if not wanted.fits(grid.titles):
+    grid = Grid(name, list(map(_text, places)), rows, notes=notes)
+    if not (wanted.fits(grid.titles) or (wanted.any_header and places)):
         raise wanted.not_found(name, [grid.titles])
     text_title = next((t for t in places if key(t) == key(wanted.titles.get("text", ""))), None)
     for line, record in records:

@@ -3,7 +3,7 @@
 import io
 import re
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import chain, islice
 from zipfile import BadZipFile
 
 from python_calamine import (
@@ -22,6 +22,7 @@ from pictomark.formats.grids.grid import (
     Wanted,
     WhichSheetError,
     is_data,
+    likeliest_header,
     require_modest_size,
 )
 from pictomark.formats.sources import MAX_FILE_BYTES, Source, unzipping
@@ -48,11 +49,21 @@ def read_workbook(source: Source, wanted: Wanted, sheet_name: str | None) -> Gri
             f"{source.name} is damaged, has a password, or has cells far from its table "
             f"({str(error)[:100]!r}). Save its table as XLSX or CSV."
         ) from error
+    # Where one sheet has our titles, or sentences, the others are notes or lists of names.
+    for is_likely in (lambda grid: wanted.fits(grid.titles)), _has_sentences:
+        if likely := {name: grid for name, grid in grids.items() if is_likely(grid)}:
+            grids = likely
+            break
     if len(filled := [name for name, grid in grids.items() if grid.rows]) > 1:
         raise WhichSheetError(source.name, filled)
     if not grids:
         raise wanted.not_found(source.name, tried)
     return max(grids.values(), key=lambda grid: len(grid.rows))
+
+
+def _has_sentences(grid: Grid) -> bool:
+    rows = islice(grid.rows, MAX_LINES_ABOVE_HEADER)
+    return len(grid.titles) > 1 and any(len(c.split()) > 3 for _, cells in rows for c in cells)
 
 
 def _require_modest_contents(source: Source) -> None:
@@ -89,11 +100,15 @@ def _read_sheet(
     require_modest_size(name, sheet.width, sheet.height)
     texts = (list(map(_as_typed, row)) for row in sheet.iter_rows(preserve_errors=True))
     rows = enumerate(texts, start=1)
-    for _, titles in islice(rows, MAX_LINES_ABOVE_HEADER + 1):
-        if wanted.fits(titles):
-            return Grid(name, titles, Spool(row for row in rows if is_data(row[1], titles)))
-        tried.append(titles)
-    return None
+    opening = list(islice(rows, MAX_LINES_ABOVE_HEADER + 1))
+    tried += (first := [cells for _, cells in opening])
+    at = next((at for at, titles in enumerate(first) if wanted.fits(titles)), None)
+    if at is None and wanted.any_header:
+        at = likeliest_header(first)
+    if at is None:
+        return None
+    below = chain(opening[at + 1 :], rows)
+    return Grid(name, first[at], Spool(row for row in below if is_data(row[1], first[at])))
 
 
 def _as_typed(cell: object) -> str:

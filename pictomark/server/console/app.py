@@ -17,6 +17,7 @@ from pictomark.server.console.pages import (
     calibrating,
     deliveries,
     importing,
+    managing,
     overview,
     people,
     pictures,
@@ -31,7 +32,7 @@ from pictomark.server.context import AppContext
 from pictomark.server.media import Media
 
 PARTS = (
-    *(access, people, overview, setting_up, prompt, importing, pictures),
+    *(access, people, overview, setting_up, prompt, importing, managing, pictures),
     *(trying, review, calibrating, runs, records, deliveries),
 )
 

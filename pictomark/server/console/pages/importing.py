@@ -2,10 +2,16 @@
 
 from starlette.responses import Response
 
-from pictomark.errors import InputError, name_a_few
+from pictomark.errors import ConflictError, InputError, name_a_few
+from pictomark.exams.exam import LockMode
+from pictomark.exams.importing.comparison import Comparison
+from pictomark.exams.importing.memory import recall_of
+from pictomark.exams.importing.storing import FileImport, store_import
 from pictomark.exams.prompt_settings import overruled
+from pictomark.exams.prompts import register_settings
 from pictomark.exams.uploads import discard_upload, keep_upload, read_upload
-from pictomark.formats.previews import EVERY_ROW, Choices, FilePreview, preview_file
+from pictomark.formats import previews
+from pictomark.formats.previews import Choices, FilePreview, preview_file
 from pictomark.formats.sources import Source
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.pages.setting_up import set_up_page
@@ -27,26 +33,42 @@ def upload(request: PageRequest) -> Response:
 @pages.get("/{upload}", Who.ADMINISTRATORS)
 @pages.post("/{upload}", Who.ADMINISTRATORS)
 def preview_page(request: PageRequest) -> Response:
-    name, preview = _read(request)
-    number = request.number("upload")
-    return request.page("upload", name=name, number=number, preview=preview, every_row=EVERY_ROW)
+    sent, preview = _read(request)
+    found = None
+    try:
+        found = sent.compared_with(request.exam) if preview.entries else None
+    except ConflictError as error:
+        preview.problem = str(error)
+    shown = {"name": sent.file, "number": request.number("upload"), "found": found}
+    return request.page("upload", preview=preview, previews=previews, **shown)
 
 
 @pages.post("/{upload}/import", Who.ADMINISTRATORS, again=preview_page)
 def import_file(request: PageRequest) -> Response:
-    _, preview = _read(request)
+    (sent, preview), revise = _read(request), bool(request.typed("revise"))
     if preview.problem:
         raise InputError("Nothing was imported, because the file can't be read like this.")
-    revise = bool(request.typed("revise"))
-    receipt = request.context.submit(
-        request.exam, preview.entries, revise=revise, prompt_settings=preview.settings
-    )
+
+    def require_consent(found: Comparison) -> None:
+        if revise and len(found.verdicts) > (request.typed_number("verdicts", "The count") or 0):
+            raise ConflictError(
+                "Nothing was imported, because this would end verdicts that you haven't seen. "
+                "Check the changed responses below."
+            )
+
+    with request.exam.lock(LockMode.ALONE) as connection:
+        register_settings(connection, request.exam.id, preview.settings, sent.author)
+        receipt = store_import(connection, request.exam, sent, require_consent, revise=revise)
+    request.context.wake(receipt.new + receipt.revised)
     discard_upload(request.exam, request.number("upload"))
+    kept = len(sent.entries) - receipt.new - receipt.revised - receipt.repeated
     news = f"Imported {counted(receipt.new, 'new response')}."
-    news += f" Revised {receipt.revised:,}." * bool(receipt.revised)
+    news += f" Replaced {receipt.revised:,}." * bool(receipt.revised)
     news += f" Already here: {receipt.repeated:,}." * bool(receipt.repeated)
-    if kept := overruled(request.exam, preview.settings):
-        news += f" The file's task was not used for {name_a_few(kept)}. Change it in Set up."
+    news += f" Changed in the file, and kept as they were: {kept:,}." * bool(kept)
+    news += f" Left out: {preview.left_out:,}." * bool(preview.left_out)
+    if unused := overruled(request.exam, preview.settings):
+        news += f" The file's task was not used for {name_a_few(unused)}. Change it in Set up."
     return request.go(request.url(), news)
 
 
@@ -56,7 +78,7 @@ def discard(request: PageRequest) -> Response:
     return request.go(request.url("set-up"), "The file is discarded.")
 
 
-def _read(request: PageRequest) -> tuple[str, FilePreview]:
+def _read(request: PageRequest) -> tuple[FileImport, FilePreview]:
     """A browser may alter the spaces in a name, so names travel in a form as hexadecimal."""
 
     def chosen(kind: str) -> dict[str, str]:
@@ -68,9 +90,19 @@ def _read(request: PageRequest) -> tuple[str, FilePreview]:
         }
 
     source = Source(*read_upload(request.exam, request.number("upload")))
-    choices = Choices(chosen("file").get("sheet", ""), chosen("column"), chosen("about"))
-    prompts = [each.name for each in request.prompts.values()]
-    return source.name, preview_file(source, prompts, choices)
+    settings = chosen("file")
+    choices = Choices(
+        settings.get("sheet", ""),
+        chosen("column"),
+        chosen("about"),
+        settings.get("encoding"),
+        settings.get("layout", ""),
+    )
+    prompts = request.prompts.values()
+    recall = recall_of(request.exam, prompts)
+    preview = preview_file(source, [each.name for each in prompts], choices, recall)
+    read = preview.entries, preview.attempt_title, preview.to_recall()
+    return FileImport(source.name, request.person.name, *read), preview
 
 
 def _named(hexadecimal: str) -> str:

@@ -1,0 +1,1 @@
+"""Importing a file into an exam that may already hold some of it."""
