@@ -59,6 +59,11 @@ def add_signals(
                 ("honest", text, own),
                 ("padded", f"{opening}. {essays[at % len(essays)]}", own),
             ]
+            if row.get("task") == Task.COMPARE:  # Real ones are longer, and the rest is opinion.
+                opinions = [
+                    r["text"] for r in answers.rows if (r["prompt_id"], r["kind"]) == (own, "off")
+                ]
+                trials.append(("honest", f"{text} {opinions[0]}", own))
             trials += [("other", text, name) for name in prompts if sources[name] != sources[own]]
     batch = TextBatch((text for _, text, _ in trials), scorer.model.lexicon)
     pairs = [(batch.passages[text], prompts[name]) for _, text, name in trials]
@@ -73,7 +78,7 @@ def all_signals(scorer: Scorer, data: Path) -> dict[Task, Signals]:
     found: dict[Task, Signals] = defaultdict(lambda: defaultdict(list))
     charts = read_set(data / "charts").half(0)
     add_signals(found[Task.CHART], scorer, charts, prompts_of(scorer, charts), essays)
-    for task in (Task.STORY, Task.COMPARE, Task.CREATIVE):
+    for task in (Task.STORY, Task.COMPARE):
         written = read_written(data, task).half(0)
         add_signals(found[task], scorer, written, prompts_of(scorer, written), essays)
     # Each book meets tables that were made without it.

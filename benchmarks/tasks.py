@@ -48,7 +48,7 @@ def against_others(scorer: Scorer, answers: TaskSet, false_flags: float) -> tupl
         for name, prompt in prompts.items()
         if sources[name] != sources[row["prompt_id"]]
     ]
-    scores = whole_scores(model.relevance, None, calibration, batch, own + other)
+    scores = whole_scores(model.relevance, scorer.second_reader, calibration, batch, own + other)
     on, off = np.split(scores, [len(own)])
     passing = calibration.score_at(calibration.review_below)
     return missed_at(on, off, false_flags), float((off >= passing).mean())

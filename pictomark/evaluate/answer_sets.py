@@ -89,7 +89,7 @@ class AnswerSet:
                 for answer, row in zip(places[0], rows[places], strict=True)
             ]
             network = self._model.relevance
-            scores[places] = whole_scores(network, None, self._calibration, self._batch, pairs)
+            scores[places] = whole_scores(network, second, self._calibration, self._batch, pairs)
         return scores
 
     def findings(self, blind: bool = False) -> list[list[Finding]]:

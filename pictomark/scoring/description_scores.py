@@ -1,5 +1,6 @@
 """A description's raw relevance: as a whole, sentence by sentence, and where it strays."""
 
+import math
 from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
@@ -34,18 +35,21 @@ def description_scores(
     pictures: Tensor,
     read_once: Set[int],
 ) -> dict[Pair, RelevanceScores]:
-    def first_scores(asked: Iterable[Pair]) -> tuple[dict[Pair, float], Windows | None]:
+    def read(
+        asked: Iterable[Pair], second: SecondReader | None = None
+    ) -> tuple[dict[Pair, float], Windows | None]:
         if not (distinct := list(dict.fromkeys(asked))):
             return {}, None
         windows = Windows(network, batch, distinct, pictures)
-        return dict(zip(distinct, windows.of_pairs().values.tolist(), strict=True)), windows
+        values = windows.of_pairs(second, read_once).values
+        return dict(zip(distinct, values.tolist(), strict=True)), windows
 
     windows = Windows(network, batch, pairs, pictures)
     values, reread = windows.of_pairs(second, read_once)
     vectors = windows.vectors().cpu().numpy() if read_once else [None] * len(pairs)
     wholes = dict(zip(pairs, values.tolist(), strict=True))
     longer = [(passage, row) for passage, row in pairs if len(passage) > 1]
-    alone, singly = first_scores(((n,), row) for passage, row in longer for n in passage)
+    alone, singly = read(((n,), row) for passage, row in longer for n in passage)
     prose = {number for (number,) in singly.prose_windows()} if singly else set()
     failing, passing = map(calibration.score_at, calibration.straying)
 
@@ -53,12 +57,13 @@ def description_scores(
     for passage, row in longer:
         if wholes[passage, row] >= failing:
             strays = Strays(batch, passage, {n: alone[(n,), row] for n in passage}, passing)
-            if strays.hold_prose(prose, failing):
+            if strays.hold_prose(prose):
                 straying.add((passage, row))
             elif part := strays.part_to_read():
                 parts[passage, row] = part, row
-    together, _ = first_scores(parts.values())
     far_off = failing - MARGIN / calibration.slope
+    # Rare words can mislead the first reader, so it can't condemn a part alone.
+    together, _ = read(parts.values(), second and second.doubting((-math.inf, far_off)))
     straying.update(pair for pair, part in parts.items() if together[part] < far_off)
 
     return {

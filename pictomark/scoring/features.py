@@ -13,6 +13,7 @@ from pictomark.encoders.text import Sentence
 from pictomark.errors import InputError
 from pictomark.scoring.advisories.denials import DENIES_PICTURE, Denials
 from pictomark.scoring.advisories.gaming import COPIED_QUESTION
+from pictomark.scoring.advisories.personal import ABOUT_THE_WRITER, tells_of_writer
 from pictomark.scoring.advisories.screening import screen
 from pictomark.scoring.advisories.strays import PARTLY_OFF_TOPIC
 from pictomark.scoring.description_scores import RelevanceScores
@@ -101,14 +102,18 @@ class FeatureExtractor(NamedTuple):
             advisories, guesswork = screening.for_response(response, lexicon), screening.guesswork
             scores, words = None, []
             if screening.scorable:
-                scores = relevances[pair]
-                advisories += [PARTLY_OFF_TOPIC] * scores.strays
-                if not needs_task_score(prompt):
-                    denies = denials(prompt.pictures).deny_picture(text, sentences, 0)
-                    advisories += [DENIES_PICTURE] * denies
-                advisories += [NOT_JUDGED] * (not prompt.pictures.can_be_judged)
-                if scores.only_restates and COPIED_QUESTION not in advisories:
-                    advisories.append(COPIED_QUESTION)
+                scores, literal = relevances[pair], not needs_task_score(prompt)
+                applying = {
+                    PARTLY_OFF_TOPIC: scores.strays,
+                    COPIED_QUESTION: scores.only_restates and COPIED_QUESTION not in advisories,
+                    DENIES_PICTURE: literal
+                    and denials(prompt.pictures).deny_picture(text, sentences, 0),
+                    ABOUT_THE_WRITER: literal
+                    and calibration.format > 1
+                    and tells_of_writer(sentences),
+                    NOT_JUDGED: not prompt.pictures.can_be_judged,
+                }
+                advisories += [advisory for advisory, applies in applying.items() if applies]
                 guesswork = guesswork or self._is_unsure(prompt, scores.score)
                 words = finder.words(text, prompt, evenly=calibration.format == 1)
             features.append(

@@ -15,7 +15,6 @@ from pictomark.scoring.prompt_features import PromptFeatures
 from pictomark.scoring.prompts import Task
 from pictomark.scoring.results import PICTURE_VERSION_LENGTH, Result, SentenceScore, Versions
 from pictomark.scoring.second_reader import OFF
-from pictomark.scoring.task_scores import needs_task_score
 
 NOT_CHECKED = {Task.CHART: ("trends", "values"), Task.CREATIVE: ("words",)}
 
@@ -86,7 +85,7 @@ class Grader:
 
     def _versions(self, prompt: PromptFeatures) -> Versions:
         pictures, calibration = prompt.pictures, self._calibration
-        once = calibration.knows(pictures.digest) or needs_task_score(prompt)
+        once = calibration.knows(pictures.digest) or pictures.chart_kinds
         return Versions(
             calibration.model,
             calibration.version,

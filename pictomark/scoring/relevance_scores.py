@@ -44,13 +44,13 @@ def relevance_scores(
     if wanted := [pair for pair in others if by_row[pair][1] in known]:
         windows = Windows(network, batch, [by_row[pair] for pair in wanted], views)
         vectors = dict(zip(wanted, windows.vectors().cpu().numpy(), strict=True))
-    for pair, each in TaskScorer(network, batch).scores(others).items():
+    for pair, each in TaskScorer(network, batch, second, in_exam).scores(others).items():
         alone = each.by_sentence if len(each.by_sentence) > 1 else []
         score, *by_sentence = map(calibration.score_of, (each.log_odds, *alone))
         found[pair] = RelevanceScores(
             score,
             by_sentence,
-            False,
+            each.read_twice,
             each.strays,
             vectors.get(pair),
             each.pictures,
@@ -74,6 +74,6 @@ def whole_scores(
         read = [(passage, row) for (passage, _), row in zip(literal, rows, strict=True)]
         scores[~by_task] = Windows(network, batch, read, views).of_pairs(second).values.cpu()
     others = list(compress(pairs, by_task))
-    found = TaskScorer(network, batch).scores(others)
+    found = TaskScorer(network, batch, second).scores(others)
     scores[by_task] = [calibration.score_of(found[pair].log_odds) for pair in others]
     return scores

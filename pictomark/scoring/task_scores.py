@@ -3,16 +3,21 @@
 Each task's weights are a logistic regression's, fitted by `python -m benchmarks.task_weights`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from torch import Tensor
+from torch.nn.functional import normalize
 
+from pictomark.encoders.text import join_words
 from pictomark.relevance.model import GatedLstm
+from pictomark.scoring import second_reader
 from pictomark.scoring.prompt_features import PromptFeatures, stacked_views
 from pictomark.scoring.prompts import Task
+from pictomark.scoring.second_reader import SecondReader
 from pictomark.scoring.tasks.scenes import MENTION, Matches, pictures_mentioned, scene_signals
 from pictomark.scoring.tasks.terms import terms_of
 from pictomark.scoring.text_batch import Passage, TextBatch
@@ -22,11 +27,12 @@ from pictomark.scoring.windows import Windows
 WEIGHTS = {
     Task.CHART: (56.79, 11.36, 1.39, 3.29, -6.2),
     Task.STORY: (0.9, 0.49, 0.92, -2.48, -0.49, -8.45),
-    Task.COMPARE: (0.52, 0.56, 0.85, -2.84, -0.61, -7.39),
-    Task.CREATIVE: (0, 1.08, 0.85, -2.84, -0.61, -7.39),
+    Task.COMPARE: (0.29, 1.14, 0.82, -2.19, -2.41, -7.35),
 }
 # A report strays when this share of its words are in sentences with none of the prompt's terms.
 STRAYING_SHARE, STRAYING_WORDS = 0.6, 40
+# The log odds that get a second reading, sentence by sentence, unless there are too many.
+DOUBT, MOST_REREAD = (-4.0, 2.0), 60
 PromptPair = tuple[Passage, PromptFeatures]
 
 
@@ -37,6 +43,7 @@ class TaskScore(NamedTuple):
     pictures: list[tuple[int, ...]]  # Those that each sentence is about, counted from 0.
     only_restates: bool
     strays: bool = False
+    read_twice: bool = False
 
 
 def needs_task_score(prompt: PromptFeatures) -> bool:
@@ -44,26 +51,57 @@ def needs_task_score(prompt: PromptFeatures) -> bool:
 
 
 class TaskScorer:
-    def __init__(self, network: GatedLstm, batch: TextBatch) -> None:
+    def __init__(
+        self,
+        network: GatedLstm,
+        batch: TextBatch,
+        second: SecondReader | None = None,
+        read_once: Callable[[str], bool] = lambda _: False,
+    ) -> None:
+        """`read_once` knows by digest the pictures that get no second reader."""
         self._network, self._batch = network, batch
+        self._second, self._read_once = second, read_once
         self._terms = cache(lambda n: terms_of(network.lexicon.respelt(batch.words[n])))
 
     def scores(self, pairs: Sequence[PromptPair]) -> dict[PromptPair, TaskScore]:
         charts = [pair for pair in pairs if pair[1].pictures.chart_kinds]
         scenes = [pair for pair in pairs if pair[1].pictures.scenes]
-        return dict(self._of_charts(charts)) | dict(self._of_scenes(scenes))
+        return dict(self._of_charts(charts)) | self._of_scenes(scenes)
 
     def _own_places(self, passage: Passage, prompt: PromptFeatures) -> list[int]:
         """Of the sentences that neither restate the question nor repeat an earlier one."""
         firsts = {number: at for at, number in reversed(list(enumerate(passage)))}
         return sorted(a for n, a in firsts.items() if not prompt.restates_question(self._terms(n)))
 
-    def _of_scenes(self, pairs: list[PromptPair]) -> Iterator[tuple[PromptPair, TaskScore]]:
+    def _of_scenes(self, pairs: list[PromptPair]) -> dict[PromptPair, TaskScore]:
+        def first(numbers: list[int]) -> Tensor:
+            return self._network.encode_all([self._batch.ids[number] for number in numbers])
+
+        def both(numbers: list[int]) -> Tensor:
+            assert self._second
+            respelt, words = self._network.lexicon.respelt, self._batch.words
+            again = self._second.read([join_words(respelt(words[number])) for number in numbers])
+            return normalize(first(numbers).lerp(again, second_reader.WEIGHT))
+
+        found = dict(self._read_scenes(pairs, first))
+        doubted = [
+            pair
+            for pair, each in found.items()
+            if self._second and DOUBT[0] <= each.log_odds < DOUBT[1] and self._rereads(pair)
+        ]
+        again = self._read_scenes(doubted, both)
+        return found | {pair: each._replace(read_twice=True) for pair, each in again}
+
+    def _rereads(self, pair: PromptPair) -> bool:
+        return len(pair[0]) <= MOST_REREAD and not self._read_once(pair[1].pictures.digest)
+
+    def _read_scenes(
+        self, pairs: list[PromptPair], encode: Callable[[list[int]], Tensor]
+    ) -> Iterator[tuple[PromptPair, TaskScore]]:
         if not pairs:
             return
         numbers = list(dict.fromkeys(number for passage, _ in pairs for number in passage))
-        vectors = self._network.encode_all([self._batch.ids[number] for number in numbers])
-        rows = {number: row for row, number in enumerate(numbers)}
+        vectors, rows = encode(numbers), {number: row for row, number in enumerate(numbers)}
         by_prompt: dict[PromptFeatures, list[Passage]] = {}
         for passage, prompt in pairs:
             by_prompt.setdefault(prompt, []).append(passage)
@@ -79,9 +117,9 @@ class TaskScorer:
         task, own = prompt.pictures.task, self._own_places(passage, prompt)
         counted = own or list(range(len(passage)))
         lengths = np.array([self._batch.lengths[passage[at]] for at in counted], float)
-        signals = scene_signals(matches.rows(counted), lengths, ordered=task is Task.STORY)
-        # A description that goes beyond its picture is read as a comparison is.
-        log_odds = _weighed(Task.COMPARE if task is Task.DESCRIBE else task, signals)
+        signals = scene_signals(matches.rows(counted), lengths, story=task is Task.STORY)
+        # Creative writing, and a description with opinions, are weighed as a comparison is.
+        log_odds = _weighed(task if task is Task.STORY else Task.COMPARE, signals)
         by_sentence = (matches.evidence.max(axis=1) - MENTION).tolist()
         mentioned = pictures_mentioned(matches.evidence)
         return TaskScore(signals, log_odds, by_sentence, mentioned, not own)

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from pictomark.scoring.results import Advisory, Response
 
+STATED_SHARE = 0.9  # Examiners let a response fall a little short of what a question asks.
 _TENS = ("ten", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _NUMBER = rf"\b(\d{{1,2}},\d{{3}}|\d{{1,4}}|{'|'.join(_TENS)})"
 _TO = r"(?:\s?[-\u2013]\s?|\s(?:to|and)\s)[\d,]+"
@@ -20,10 +21,10 @@ _STATED_LENGTH = re.compile(
 
 def too_short(response: Response, words: int) -> Advisory | None:
     """Our count, which parts words at hyphens and apostrophes, is never below a person's."""
-    minimum = response.min_words
+    minimum, share = response.min_words, 1.0
     if minimum is None:
-        minimum = _stated_minimum(response.question)
-    if words >= minimum:
+        minimum, share = _stated_minimum(response.question), STATED_SHARE
+    if words >= share * minimum:
         return None
     return Advisory("too_short", f"The prompt asks for at least {minimum} words; this has {words}.")
 

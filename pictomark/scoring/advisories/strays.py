@@ -1,7 +1,6 @@
 """Responses in which a large part is about something else."""
 
 from collections.abc import Mapping, Set
-from statistics import fmean
 
 from pictomark.scoring.results import Advisory
 from pictomark.scoring.text_batch import Passage, TextBatch
@@ -25,10 +24,9 @@ class Strays:
         self._core = batch.without_asides(passage)
         self._weak = tuple([number for number in self._core if scores[number] < passing])
 
-    def hold_prose(self, prose: Set[int], failing: float) -> bool:
-        """Whether much of it describes no scene. Fine writing can look so, but it doesn't fail."""
-        part = tuple(filter(prose.__contains__, self._weak))
-        return self._counts(part, *PROSE) and fmean(map(self._scores.__getitem__, part)) < failing
+    def hold_prose(self, prose: Set[int]) -> bool:
+        """Whether much of the response describes no scene at all."""
+        return self._counts(tuple(filter(prose.__contains__, self._weak)), *PROSE)
 
     def part_to_read(self) -> Passage:
         """What may describe another picture, and must be read on its own to tell."""

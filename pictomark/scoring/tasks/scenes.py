@@ -71,10 +71,16 @@ class Scenes:
         return torch.lerp(drawings - math.log(len(self._drawings)), photos, self._photo_shares)
 
 
-def scene_signals(matches: Matches, lengths: Floats, *, ordered: bool) -> SceneSignals:
+def scene_signals(matches: Matches, lengths: Floats, *, story: bool) -> SceneSignals:
+    """A story follows its pictures in order. In other tasks only the best sentences need fit."""
+    length = math.log(lengths.sum() / USUAL_WORDS)
+    if not story:
+        best = (-matches.evidence.max(axis=1)).argsort(kind="stable")
+        kept = best[: max(np.searchsorted(lengths[best].cumsum(), USUAL_WORDS) + 1, 2)].tolist()
+        matches, lengths, length = matches.rows(kept), lengths[kept], max(length, 0)
     shares, pictures = lengths / lengths.sum(), matches.evidence.shape[1]
     weights = np.repeat(shares[:, None], pictures, axis=1)
-    if ordered:
+    if story:
         places = (shares.cumsum() - shares / 2)[:, None] - (np.arange(pictures) + 0.5) / pictures
         near = np.exp(-np.square(places) / ORDER_WIDTH)
         weights *= (1 - OUT_OF_ORDER) * near / near.sum(1, keepdims=True) + OUT_OF_ORDER / pictures
@@ -90,7 +96,7 @@ def scene_signals(matches: Matches, lengths: Floats, *, ordered: bool) -> SceneS
         evidence(rest),
         float(shares @ matches.likeness.max(axis=1)),
         float(shares @ matches.prose),
-        math.log(lengths.sum() / USUAL_WORDS),
+        length,
     )
 
 
