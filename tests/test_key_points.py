@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from pictomark.demo import PICTURES
 from pictomark.encoders.pictures import Picture
 from pictomark.encoders.text import split_sentences, words_of
+from pictomark.scoring.advisories.required_words import required_words
 from pictomark.scoring.key_points.denial import denied_places
 from pictomark.scoring.key_points.marks import mark_share
 from pictomark.scoring.key_points.proposing import RubricMaker
@@ -13,7 +14,6 @@ from pictomark.scoring.key_points.questions import (
     Expected,
     expected_by,
     requests_in,
-    required_words,
 )
 from pictomark.scoring.key_points.vocabulary import Vocabulary, WordKind
 from pictomark.scoring.prompts import KeyPoint, PromptSettings, Task
@@ -133,7 +133,7 @@ def test_a_short_question_is_answered_in_full_by_a_word(rubric):
     ],
 )
 def test_required_words_are_read_from_the_question(question, words):
-    assert required_words(question) == words
+    assert list(required_words(question)) == words
 
 
 def test_required_words_are_points_but_no_answer_by_themselves(rubric):
@@ -174,8 +174,6 @@ def test_a_chart_has_its_labels_and_a_copied_question_earns_nothing(rubric):
     assert cover(chart, "Overall, it rose from 10 to 20, more than before.").earned == 0
     found = cover(chart, "Overall, more men went to the lake, which rose to 75 in 2007.")
     assert named(found.missed) == ["the subject", "The coast"]
-    assert chart.has_content
-    assert not rubric("cat", task=Task.CHART).has_content
 
 
 def test_examiners_points_replace_ours_and_keep_their_weights(rubric):

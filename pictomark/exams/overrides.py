@@ -120,8 +120,4 @@ def mark_for(
         return calibration.scale[0]
     if result.relevance is None:
         raise InputError("The model couldn't score this response, so give its mark too.")
-    _, flagged = decider.words.flags(text, raw.words, off_topic=False)
-    relevance = 1 if decision is Decision.ON_TOPIC else result.relevance
-    # As for a doubted answer, that is never the mark for being off topic.
-    share = flagged / len(result.sentences)
-    return decider.mark(Decision.REVIEW, relevance, share, raw.estimate)
+    return decider.mark_as_decided(decision, result, raw)

@@ -1,15 +1,17 @@
 """Applying a calibration's thresholds, which stored results can undergo without any network."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
 from pictomark.calibration.calibration import Calibration
-from pictomark.calibration.decisions import Decision, content_mark
+from pictomark.calibration.decisions import TOP_MARK, Decision, content_mark
 from pictomark.errors import ServiceError
-from pictomark.scoring.results import PICTURE_VERSION_LENGTH, Result, SuspectWord
+from pictomark.scoring.key_points.marks import OVERRULED_CODES, mark_share
+from pictomark.scoring.results import PICTURE_VERSION_LENGTH, Advisory, Result, SuspectWord
 from pictomark.scoring.suspect_words import Finding, WordFlagger
 
 RAW_SCORES_FORMAT = 1  # A new field with a default needs no new format.
@@ -25,6 +27,9 @@ class RawScores:
     estimate: float | None  # Of the examiners' mark.
     least_suspicion: float  # Words under less were left out.
     words: list[Finding]
+    earned: float | None = None  # The share of its key points, if it was marked by them.
+    earned_if_on_topic: float | None = None
+    wrong_words: int = 0  # How many were flagged then, and so covered nothing.
 
     def to_json(self) -> str:
         words = [word._asdict() for word in self.words]
@@ -62,29 +67,48 @@ class Decider:
         raw: RawScores,
         *,
         relevance: float,
-        advised: bool,
+        advisories: Sequence[Advisory],
         sentences: int,
     ) -> DecisionAndMark:
         """`picture` is the file's digest."""
         calibration, score = self.calibration, raw.score
         decision = calibration.thresholds(picture).decision(
             relevance,
-            advised=advised or calibration.doubts(picture, score),
+            advised=bool(advisories) or calibration.doubts(picture, score),
             spared=calibration.spares(score, raw.guesswork),
         )
-        words, flagged = self.words.flags(text, raw.words, decision is Decision.OFF_TOPIC)
-        mark = self.mark(decision, relevance, flagged / sentences, raw.estimate)
+        words = self.words.listed(text, raw.words, decision is Decision.OFF_TOPIC)
+        mark = self.mark(decision, raw, relevance, advisories, sentences)
         return DecisionAndMark(decision, mark, words)
 
     def mark(
-        self, decision: Decision, relevance: float, share_flagged: float, estimate: float | None
+        self,
+        decision: Decision,
+        raw: RawScores,
+        relevance: float,
+        advisories: Sequence[Advisory],
+        sentences: int,
     ) -> int | float:
-        default_mark = content_mark(decision, relevance, share_flagged)
-        if not (marker := self.calibration.marker):
-            return default_mark
-        return marker.mark(
-            marker.rescaled(default_mark) if estimate is None else estimate, decision
-        )
+        if raw.earned is not None:
+            codes, fits = (
+                [each.code for each in advisories],
+                relevance >= self.calibration.straying[0],
+            )
+            share = mark_share(raw.earned, raw.wrong_words, codes, fits=fits)
+        else:
+            flagged = {each.sentence for each in self.words.flagged(raw.words)}
+            share = content_mark(decision, relevance, len(flagged) / sentences) / TOP_MARK
+        return self.calibration.mark(decision, share, raw.estimate)
+
+    def mark_as_decided(self, decision: Decision, result: Result, raw: RawScores) -> int | float:
+        """The mark of a scored response, had we been as sure of this decision as an examiner."""
+        assert result.relevance is not None
+        relevance, advisories = result.relevance, result.advisories
+        if decision is Decision.ON_TOPIC:
+            relevance, raw = 1, replace(raw, earned=raw.earned_if_on_topic or raw.earned)
+            advisories = [each for each in advisories if each.code not in OVERRULED_CODES]
+        # As for a doubted response, that is never the mark for being off topic.
+        return self.mark(Decision.REVIEW, raw, relevance, advisories, len(result.sentences))
 
     def regraded(
         self, text: str, picture: str, earlier: Result, raw: RawScores, settings: str = ""
@@ -98,6 +122,7 @@ class Decider:
             or raw.least_suspicion > self.words.least_suspicion
             or earlier.versions.picture != picture[:PICTURE_VERSION_LENGTH]
             or earlier.versions.prompt != settings
+            or (raw.earned is not None and len(self.words.flagged(raw.words)) != raw.wrong_words)
         ):
             return None
         versions = replace(earlier.versions, calibration=self.calibration.version)
@@ -108,7 +133,7 @@ class Decider:
             picture,
             raw,
             relevance=earlier.relevance,
-            advised=bool(earlier.advisories),
+            advisories=earlier.advisories,
             sentences=len(earlier.sentences),
         )
         return replace(

@@ -1,6 +1,5 @@
 """A description's raw relevance: as a whole, sentence by sentence, and where it strays."""
 
-import math
 from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
@@ -62,8 +61,8 @@ def description_scores(
             elif part := strays.part_to_read():
                 parts[passage, row] = part, row
     far_off = failing - MARGIN / calibration.slope
-    # Rare words can mislead the first reader, so it can't condemn a part alone.
-    together, _ = read(parts.values(), second and second.doubting((-math.inf, far_off)))
+    # Rare words can mislead the first reader, so the second has a say here too.
+    together, _ = read(parts.values(), second)
     straying.update(pair for pair, part in parts.items() if together[part] < far_off)
 
     return {

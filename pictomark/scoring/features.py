@@ -17,13 +17,15 @@ from pictomark.scoring.advisories.personal import ABOUT_THE_WRITER, tells_of_wri
 from pictomark.scoring.advisories.screening import screen
 from pictomark.scoring.advisories.strays import PARTLY_OFF_TOPIC
 from pictomark.scoring.description_scores import RelevanceScores
+from pictomark.scoring.key_points.points import Coverage
+from pictomark.scoring.key_points.rubrics import rubric_of
 from pictomark.scoring.model import Model
 from pictomark.scoring.prompt_features import PromptFeatures
 from pictomark.scoring.prompts import Prompt, Task
 from pictomark.scoring.relevance_scores import relevance_scores
 from pictomark.scoring.results import Advisory, Response
 from pictomark.scoring.second_reader import SecondReader
-from pictomark.scoring.suspect_words import Finding
+from pictomark.scoring.suspect_words import Finding, WordFlagger
 from pictomark.scoring.task_scores import needs_task_score
 from pictomark.scoring.text_batch import TextBatch
 from pictomark.scoring.word_findings import WordFinder
@@ -33,6 +35,8 @@ CHUNK_CHARACTERS = 200_000
 RESPONSE_OVERHEAD = 20
 # In log odds. Eight frames miss much of a clip, so only a response this far off is surely so.
 CLIP_MARGIN = 5.0
+BRIEF_WORDS, BRIEF_SHARE = 3, 0.8
+NO_KEY_POINT = Advisory("no_key_point", "The response fits, but none of the key points was found.")
 NOT_JUDGED = Advisory("task_not_judged", "This model can judge only descriptions of one picture.")
 
 
@@ -56,6 +60,7 @@ class Features(NamedTuple):
     guesswork: bool  # Whether a low score may be our fault, so that it is never off topic.
     scores: RelevanceScores | None  # None if it is unscorable.
     words: list[Finding]
+    coverage: Coverage | None  # None if it has no key points.
 
     def worst_suspicion(self) -> float:
         return max((each.suspicion for each in self.words), default=-math.inf)
@@ -66,6 +71,19 @@ class Features(NamedTuple):
         unlisted = sum([word not in lexicon.index for word in words])
         traits = self.scores.score, self.worst_suspicion(), unlisted, math.log(len(words))
         return Wording(words, self.response.question, traits)
+
+
+class Findings(NamedTuple):
+    """What is found in one text with one prompt, whoever wrote it."""
+
+    advisories: list[Advisory]
+    unsure: bool
+    scores: RelevanceScores | None
+    words: list[Finding]
+    coverage: Coverage | None
+
+
+_NOTHING = Findings([], False, None, [], None)
 
 
 class FeatureExtractor(NamedTuple):
@@ -96,30 +114,68 @@ class FeatureExtractor(NamedTuple):
         )
         finder = WordFinder(model, batch, relevances, self.least_suspicion, self.least_corrected)
         features, denials = [], cache(lambda pictures: Denials(model.vtc, pictures.views))
-        for response, pair in zip(chunk, pairs, strict=True):
-            text, prompt = response.text, pair[1]
-            screening, sentences = screenings[text], batch.sentences[text]
-            advisories, guesswork = screening.for_response(response, lexicon), screening.guesswork
-            scores, words = None, []
-            if screening.scorable:
-                scores, literal = relevances[pair], not needs_task_score(prompt)
-                applying = {
-                    PARTLY_OFF_TOPIC: scores.strays,
-                    COPIED_QUESTION: scores.only_restates and COPIED_QUESTION not in advisories,
-                    DENIES_PICTURE: literal
-                    and denials(prompt.pictures).deny_picture(text, sentences, 0),
-                    ABOUT_THE_WRITER: literal
-                    and calibration.format > 1
-                    and tells_of_writer(sentences),
-                    NOT_JUDGED: not prompt.pictures.can_be_judged,
-                }
-                advisories += [advisory for advisory, applies in applying.items() if applies]
-                guesswork = guesswork or self._is_unsure(prompt, scores.score)
-                words = finder.words(text, prompt, evenly=calibration.format == 1)
+
+        @cache
+        def found_in(text: str, prompt: PromptFeatures) -> Findings:
+            scores, sentences = relevances[batch.passages[text], prompt], batch.sentences[text]
+            words = finder.words(text, prompt, evenly=calibration.format == 1)
+            coverage = self._coverage(text, sentences, prompt, scores, words)
+            literal = not needs_task_score(prompt)
+            applying = {
+                PARTLY_OFF_TOPIC: scores.strays,
+                COPIED_QUESTION: scores.only_restates,
+                DENIES_PICTURE: literal
+                and denials(prompt.pictures).deny_picture(text, sentences, 0),
+                ABOUT_THE_WRITER: literal and calibration.format > 1 and tells_of_writer(sentences),
+                NOT_JUDGED: not prompt.pictures.can_be_judged,
+            }
+            advisories = [advisory for advisory, applies in applying.items() if applies]
+            unsure = self._is_unsure(prompt, scores.score) or _answers_briefly(
+                sentences, prompt, coverage
+            )
+            return Findings(advisories, unsure, scores, words, coverage)
+
+        for response, (_, prompt) in zip(chunk, pairs, strict=True):
+            screening, sentences = screenings[response.text], batch.sentences[response.text]
+            found = found_in(response.text, prompt) if screening.scorable else _NOTHING
+            advisories = screening.for_response(response, lexicon)
+            advisories += [each for each in found.advisories if each not in advisories]
+            if not advisories and self._earns_nothing(found):
+                advisories.append(NO_KEY_POINT)
+            guesswork = screening.guesswork or found.unsure
             features.append(
-                Features(response, prompt, sentences, advisories, guesswork, scores, words)
+                Features(response, prompt, sentences, advisories, guesswork, *found[2:])
             )
         return features
+
+    def _coverage(
+        self,
+        text: str,
+        sentences: Sequence[Sentence],
+        prompt: PromptFeatures,
+        scores: RelevanceScores,
+        words: Sequence[Finding],
+    ) -> Coverage | None:
+        calibration = self.calibration
+        if not (rubric := rubric_of(prompt, self.model, calibration)):
+            return None
+        alone = list(map(calibration.relevance, scores.by_sentence or [scores.score]))
+        several = len(prompt.pictures.views) > 1
+        panels = [each[0] + 1 if each else None for each in scores.pictures] if several else []
+        flagged = WordFlagger(calibration, None).flagged(words) if words else []
+        wrong = {each.start for each in flagged}
+        coverage = rubric.cover(text, sentences, alone, panels, wrong)
+        if scores.strays or calibration.relevance(scores.score) < calibration.straying[1]:
+            vouched = rubric.cover(text, sentences, [1.0] * len(alone), panels, wrong)
+            return coverage._replace(if_on_topic=vouched.earned)
+        return coverage
+
+    def _earns_nothing(self, found: Findings) -> bool:
+        """A response that fits its picture may have said it in words that we don't know."""
+        calibration, coverage = self.calibration, found.coverage
+        if not (found.scores and coverage) or coverage.earned or calibration.marker:
+            return False
+        return calibration.relevance(found.scores.score) >= calibration.straying[1]
 
     def _is_unsure(self, prompt: PromptFeatures, score: float) -> bool:
         """A picture may honestly suggest a story that shows nothing of it."""
@@ -127,3 +183,11 @@ class FeatureExtractor(NamedTuple):
         if pictures.is_clip:
             return score >= calibration.score_of(logit(calibration.straying[0]) - CLIP_MARGIN)
         return pictures.task is Task.CREATIVE or not pictures.can_be_judged
+
+
+def _answers_briefly(
+    sentences: Sequence[Sentence], prompt: PromptFeatures, coverage: Coverage | None
+) -> bool:
+    """A word or two can answer a short question, and still give the reader too little."""
+    brief = len(sentences) == 1 and len(sentences[0].words) <= BRIEF_WORDS
+    return brief and bool(prompt.question and coverage and coverage.earned >= BRIEF_SHARE)

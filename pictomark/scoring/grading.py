@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -13,7 +14,13 @@ from pictomark.scoring.deciding import Decider, RawScores
 from pictomark.scoring.features import Features
 from pictomark.scoring.prompt_features import PromptFeatures
 from pictomark.scoring.prompts import Task
-from pictomark.scoring.results import PICTURE_VERSION_LENGTH, Result, SentenceScore, Versions
+from pictomark.scoring.results import (
+    PICTURE_VERSION_LENGTH,
+    CoveredPoint,
+    Result,
+    SentenceScore,
+    Versions,
+)
 from pictomark.scoring.second_reader import OFF
 
 NOT_CHECKED = {Task.CHART: ("trends", "values"), Task.CREATIVE: ("words",)}
@@ -38,7 +45,7 @@ class Grader:
     def _result(
         self, features: Features, known: tuple[float, float | None] | None, versions: Versions
     ) -> tuple[Result, RawScores]:
-        response, prompt, sentences, advisories, guesswork, scores, found = features
+        response, prompt, sentences, advisories, guesswork, scores, found, coverage = features
         calibration, pictures = self._calibration, prompt.pictures
         result = partial(
             Result,
@@ -56,12 +63,19 @@ class Grader:
         raw = RawScores(
             calibration.curves, scores.score, guesswork, estimate, self.least_kept, kept
         )
+        if coverage:
+            raw = replace(
+                raw,
+                earned=coverage.earned,
+                earned_if_on_topic=coverage.if_on_topic,
+                wrong_words=len(self._decider.words.flagged(kept)),
+            )
         decision, mark, words = self._decider.decide(
             response.text,
             pictures.digest,
             raw,
             relevance=relevance,
-            advised=bool(advisories),
+            advisories=advisories,
             sentences=len(sentences),
         )
         alone = list(map(calibration.relevance, scores.by_sentence)) or [relevance]
@@ -80,6 +94,10 @@ class Grader:
             words,
             read_twice=scores.read_twice,
             pictures_not_mentioned=[n + 1 for n in range(count) if all(n not in e for e in about)],
+            points_covered=[CoveredPoint(e.name, e.start, e.end) for e in coverage.covered]
+            if coverage
+            else [],
+            points_missed=list(dict.fromkeys(e.name for e in coverage.missed)) if coverage else [],
             not_checked=list(NOT_CHECKED.get(pictures.task, ())),
         ), raw
 

@@ -13,7 +13,7 @@ from pictomark.calibration.calibration import Calibration
 from pictomark.encoders.lexicon import Lexicon
 from pictomark.encoders.text import words_of
 from pictomark.scoring.picture_features import PictureFeatures, PictureReader
-from pictomark.scoring.prompts import Prompt, PromptSettings, PromptSummary
+from pictomark.scoring.prompts import Prompt, PromptSettings
 from pictomark.scoring.tasks.chart_facts import ChartFacts
 from pictomark.scoring.tasks.charts import ChartTerms
 from pictomark.scoring.tasks.questions import cues_in
@@ -32,12 +32,6 @@ class PromptFeatures:
     question: str
     settings: PromptSettings
     lexicon: Lexicon
-
-    def summary(self) -> PromptSummary:
-        seen = self.pictures
-        return PromptSummary(
-            task=seen.task, pictures=len(seen.views), panels=seen.panels, printed=seen.printed
-        )
 
     def restates_question(self, terms: Sequence[str]) -> bool:
         asked, own = self._asked, set(terms)

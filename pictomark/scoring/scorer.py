@@ -18,6 +18,7 @@ from pictomark.garbage import collector_paused
 from pictomark.scoring.deciding import Decider, RawScores
 from pictomark.scoring.features import FeatureExtractor, in_chunks
 from pictomark.scoring.grading import Grader
+from pictomark.scoring.key_points.rubrics import rubric_of
 from pictomark.scoring.model import Model
 from pictomark.scoring.prompts import Prompt, PromptSettings, PromptSummary, Task, as_prompt
 from pictomark.scoring.results import Response, Result
@@ -126,9 +127,16 @@ class Scorer:
         return self._scored(responses, pictures, least_kept)
 
     def summary(self, prompt: PathLike | Picture | Prompt, question: str = "") -> PromptSummary:
-        """What scoring makes of a prompt: its task, its pictures and the words printed in them."""
+        """What scoring makes of a prompt: its task, pictures, printed words and key points."""
         read = self.model.prompts.read(as_prompt(prompt), question, self.calibration)
-        return read.summary()
+        rubric, seen = rubric_of(read, self.model, self.calibration), read.pictures
+        return PromptSummary(
+            task=seen.task,
+            pictures=len(seen.views),
+            panels=seen.panels,
+            printed=seen.printed,
+            key_points=tuple(rubric.key_points() if rubric else ()),
+        )
 
     def _scored(
         self,

@@ -73,22 +73,22 @@ class WordFlagger:
             usual if threshold is None else min(usual, threshold)
         )
 
-    def flags(
-        self, text: str, found: list[Finding], off_topic: bool
-    ) -> tuple[list[SuspectWord], int]:
-        """The words to list, and the number of sentences with a flag, which the mark counts."""
+    def flagged(self, found: Sequence[Finding]) -> list[Finding]:
+        """The words that the mark counts, whichever are listed."""
+        probability, least = self._calibration.word_probability, self._calibration.word_threshold
+        return [each for each in found if probability(each.suspicion) >= least]
+
+    def listed(self, text: str, found: Sequence[Finding], off_topic: bool) -> list[SuspectWord]:
         if not found:
-            return [], 0
+            return []
         calibration = self._calibration
+        least = calibration.word_threshold if self._threshold is None else self._threshold
         words = [(calibration.word_probability(each.suspicion), each) for each in found]
-        listed = [word for word in words if word[0] >= calibration.word_threshold]
-        flagged = len({each.sentence for _, each in listed})
-        if self._threshold is not None:
-            listed = [word for word in words if word[0] >= self._threshold]
-        elif off_topic:
+        words = [word for word in words if word[0] >= least]
+        if off_topic and self._threshold is None:
             # The response is wrong as a whole, and a few words are enough to say why.
-            listed = sorted(sorted(listed)[-MOST_WHEN_OFF_TOPIC:], key=lambda word: word[1].start)
-        return [_suspect_word(text, *word) for word in listed], flagged
+            words = sorted(sorted(words)[-MOST_WHEN_OFF_TOPIC:], key=lambda word: word[1].start)
+        return [_suspect_word(text, *word) for word in words]
 
 
 def _suspect_word(text: str, probability: float, finding: Finding) -> SuspectWord:

@@ -51,6 +51,13 @@ def picture_points(
     return points
 
 
+def description_section(shown: Sequence[Shown]) -> Section:
+    """A plain picture has less to be said of it: its main points and two details are enough."""
+    points = picture_points(shown)
+    main = sum(each.weight for each in points if not each.extra)
+    return Section(points, min(ENOUGH_FOR_DESCRIPTION, main + 2 * DETAIL_WEIGHT))
+
+
 def link_section(shown: Sequence[Shown]) -> Section:
     """A tale may use anything in its picture, but in more than one sentence that was stuck on."""
     likely = [each for each in shown if each.odds >= LINK_ODDS]

@@ -56,7 +56,7 @@ class Section(NamedTuple):
         return cls(points, sum(point.weight for point in points), is_content)
 
 
-class CoveredPoint(NamedTuple):
+class EarnedPoint(NamedTuple):
     name: str
     picture: int | None
     start: int  # Of its first mention.
@@ -71,8 +71,9 @@ class MissedPoint(NamedTuple):
 
 class Coverage(NamedTuple):
     earned: float  # The sum of the covered points' shares, from 0 to 1.
-    covered: list[CoveredPoint]  # In the order of the text.
+    covered: list[EarnedPoint]  # In the order of the text.
     missed: list[MissedPoint]
+    if_on_topic: float | None = None  # What a doubted response earns once an examiner passes it.
 
 
 def any_of(stems: frozenset[str]) -> tuple[Wording, ...]:

@@ -1,5 +1,6 @@
 """From a prompt to its rubric."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from statistics import median
 from torch import Tensor
 
 from pictomark.encoders.text import split_sentences, words_of
+from pictomark.scoring.advisories.required_words import required_words
 from pictomark.scoring.key_points import pictures
 from pictomark.scoring.key_points.charts import YEAR, chart_sections
 from pictomark.scoring.key_points.phrases import examiners_point, word_usage
@@ -21,16 +23,16 @@ from pictomark.scoring.key_points.questions import (
     request_point,
     requests_in,
     required_point,
-    required_words,
 )
 from pictomark.scoring.key_points.rubric import Rubric, Stems
-from pictomark.scoring.key_points.shown_words import Shown, WordFinder
+from pictomark.scoring.key_points.shown_words import Shown, ShownWords
 from pictomark.scoring.key_points.vocabulary import shipped_vocabulary
 from pictomark.scoring.key_points.word_lists import VAGUE
 from pictomark.scoring.model import Model
 from pictomark.scoring.prompts import PromptSettings, Task
 from pictomark.scoring.word_lists import FUNCTION_WORDS, PICTURE_TALK
 
+SLIP_RARITY = 10
 REMEMBERED_WORDS = 100_000
 # Each thing that the question asks for weighs this much of what the pictures' content does.
 REQUEST_SHARE, LEAST_REQUEST_WEIGHT = 0.15, 1.0
@@ -46,12 +48,11 @@ class RubricMaker:
 
     def __init__(self, model: Model) -> None:
         self._lexicon, self._vocabulary = model.lexicon, shipped_vocabulary()
-        self._finder = WordFinder(model, self._vocabulary)
+        self._finder = ShownWords(model, self._vocabulary)
         self._verbs = self._vocabulary.verbs
         self._not_verbs = VAGUE | {each.word for each in self._vocabulary.picture_words}
         self._no_events = frozenset(map(self._vocabulary.stem, _NO_EVENTS))
         self._stems = lru_cache(REMEMBERED_WORDS)(self._stems_of)
-        self.version = self._vocabulary.digest
 
     def rubric(
         self,
@@ -79,6 +80,9 @@ class RubricMaker:
         if task is not Task.CHART:
             sections.append(self._asked_section(task, question, content))
         given = given_stems(question, vocabulary, self._lexicon.respelt(words_of(question)))
+        # Words that the learner must use are no sign of copying.
+        required = map(vocabulary.stem, words_of(" ".join(required_words(question))))
+        given -= vocabulary.with_stand_ins(list(required))
         return Rubric(
             self._within_reach(sections, settings.model_answers, given), given, self._stems
         )
@@ -101,7 +105,7 @@ class RubricMaker:
                 return [Section.needing_all([request_point(kind, self._vocabulary)])]
             case Expected.FACT:
                 return [pictures.fact_section(shown[0])]
-        return [Section(pictures.picture_points(shown[0]), pictures.ENOUGH_FOR_DESCRIPTION)]
+        return [pictures.description_section(shown[0])]
 
     def _asked_section(self, task: Task, question: str, content: list[Section]) -> Section:
         names = [] if task is Task.CREATIVE else requests_in(question)
@@ -163,7 +167,11 @@ class RubricMaker:
     def _stems_of(self, word: str) -> Stems:
         if word[0].isdigit():
             return (word,) if YEAR.fullmatch(word) else (word, ANY_NUMBER)
-        meant = self._lexicon.respelt([word])
+        meant, ranks = self._lexicon.respelt([word]), self._lexicon.index
+        # A doubled letter can make a slip that is common enough to be listed, such as "smilling".
+        single = re.sub(r"(.)\1", r"\1", word)
+        if SLIP_RARITY * ranks.get(single, math.inf) < ranks.get(word, math.inf):
+            meant.append(single)
         stems = tuple(dict.fromkeys(map(self._vocabulary.stem, (*meant, word))))
         # The vocabulary lacks rarer verbs, which "-ing" gives away.
         is_rare_verb = word.endswith("ing") and word not in self._not_verbs

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from pictomark.encoders.text import words_of
 from pictomark.scoring.key_points import word_lists
 from pictomark.scoring.key_points.points import (
     ANY_NUMBER,
@@ -72,12 +71,6 @@ _LONGER = re.compile(
 )
 _HAPPENING = re.compile(r"\b(happening|happens|happened|going on)\b")
 _DOING = re.compile(r"\bwhat\b.*\b(doing|do)\b[^?]*\?|\bwhat\b.*\bdoing\b")
-_QUOTED = re.compile(r"""(?<!\w)["'\u201c\u2018]([^"\u201c\u201d]{1,80}?)["'\u201d\u2019](?!\w)""")
-_WORDS_TO_USE = re.compile(
-    r"\b(?:us(?:e|ing)|includ(?:e|ing)|with)\b[^.:?]*?(?:\bwords?\b|(?=:))(.*)"
-)
-_SLASHED = re.compile(r"(?:^|[.:?] +)([a-z]+(?: [a-z]+)?(?: / [a-z]+(?: [a-z]+)?)+)(?:\.|$)")
-MOST_REQUIRED, MOST_REQUIRED_LENGTH = 10, 3
 
 
 def expected_by(question: str) -> Expected:
@@ -105,22 +98,6 @@ def fact_asked(question: str) -> str | None:
     return next(
         (name for name, pattern in _FACTS.items() if re.search(pattern, question.lower())), None
     )
-
-
-def required_words(question: str) -> list[str]:
-    """As in "Use these two words: dog / ball"."""
-    asked, listed = " ".join(question.lower().split()), ""
-    if found := _WORDS_TO_USE.search(asked):
-        if quoted := _QUOTED.findall(found[1]):
-            return [" ".join(words_of(each)) for each in quoted if words_of(each)][:MOST_REQUIRED]
-        if found[1].lstrip().startswith(":"):
-            listed = found[1].partition(".")[0]
-    if not listed and (found := _SLASHED.search(asked)):
-        listed = found[1]
-    items = [words_of(item) for item in re.split(r"[,/;]|\band\b", listed)]
-    if any(len(words) > MOST_REQUIRED_LENGTH for words in items):
-        return []
-    return [" ".join(words) for words in items if words][:MOST_REQUIRED]
 
 
 def request_point(name: str, vocabulary: Vocabulary, weight: float = 1.0) -> Point:

@@ -10,7 +10,7 @@ from pictomark.scoring.key_points.points import (
     ANY_VERB,
     Condition,
     Coverage,
-    CoveredPoint,
+    EarnedPoint,
     MissedPoint,
     Point,
     Section,
@@ -20,9 +20,9 @@ from pictomark.scoring.prompts import MOST_KEY_POINTS, MOST_WORDINGS, KeyPoint
 
 # Of a sentence's own relevance. True details score low alone, so only the very lowest are strays.
 STRAY_BELOW, SURE_FROM = 0.1, 0.8
-VOUCHING_POINTS = (
-    2  # The first reader misjudges rich language, and two main points are no accident.
-)
+# The first reader misjudges rich language, and two main points are no accident.
+VOUCHING_POINTS = 2
+ROUNDING = 1e-9
 _ARTICLES = frozenset({"a", "an", "the", "his", "their"})
 
 Stems = tuple[str, ...]  # All that one written word may be looked up under. Its own comes first.
@@ -33,6 +33,7 @@ class Mention(NamedTuple):
     first: int  # The places of its words in the sentence.
     last: int
     stem: str
+    loosely: bool = False  # Whether any word of its kind would have done.
 
 
 class Rubric:
@@ -48,8 +49,6 @@ class Rubric:
         }
         self._content = {p for each in self.sections if each.is_content for p in each.points}
         self._main = {p: MissedPoint(p.name, p.picture) for p in self._section_of if not p.extra}
-        # Without a point of the pictures, as for a chart with no words, a mark is only a guess.
-        self.has_content = bool(self._content)
         self._whole_pictures = {p.picture: p for p in self._section_of if not p.wordings}
         wordings: defaultdict[str, list[tuple[Point, Wording]]] = defaultdict(list)
         for point in self._section_of:
@@ -82,6 +81,7 @@ class Rubric:
         """
         places: dict[Point, tuple[int, int]] = {}
         said: dict[Point, set[str]] = {}
+        named = set(self._whole_pictures.values())
         for sentence, relevance, panel in zip(
             sentences, relevances, panels or [None] * len(sentences), strict=True
         ):
@@ -98,7 +98,9 @@ class Rubric:
                 self._mentions(stems, denied_places(sentence.words), relevance >= SURE_FROM)
             )
             spent: set[Point] = set()
-            for point, first, last, stem in self._credited(found, relevance, panel):
+            for point, first, last, stem, loosely in self._credited(found, relevance, panel):
+                if not loosely:
+                    named.add(point)
                 if point not in places:
                     places[point], said[point] = (spans[first][0], spans[last][1]), set()
                 if point not in spent and stem not in said[point]:
@@ -108,7 +110,7 @@ class Rubric:
             if panel is not None and (whole := self._whole_pictures.get(panel)):
                 places.setdefault(whole, (sentence.start, sentence.end))
                 said[whole] = {""}
-        return self._coverage(text, places, said)
+        return self._coverage(text, places, said, named)
 
     def _mentions(self, stems: list[Stems], denied: set[int], sure: bool) -> Iterator[Mention]:
         for place, its in enumerate(stems):
@@ -118,7 +120,7 @@ class Rubric:
                     if place in barred or (wording.when_sure and not sure):
                         continue
                     if len(wording.slots) == 1:
-                        yield Mention(point, place, place, its[0])
+                        yield Mention(point, place, place, its[0], wording.when_sure)
                     elif len(filled := _filled(wording, stems, place, barred)) >= wording.least:
                         words = (stems[each][0] for each in filled)
                         # It is the question's own only if every word is.
@@ -142,8 +144,13 @@ class Rubric:
         ]
 
     def _coverage(
-        self, text: str, places: dict[Point, tuple[int, int]], said: dict[Point, set[str]]
+        self,
+        text: str,
+        places: dict[Point, tuple[int, int]],
+        said: dict[Point, set[str]],
+        named: set[Point],
     ) -> Coverage:
+        """A detail, and a point that isn't `named`, go by the learner's own word."""
         # An opinion or an overview earns nothing where nothing of the pictures is covered.
         if self._content and self._content.isdisjoint(places):
             places = {}
@@ -155,10 +162,15 @@ class Rubric:
             room[section] -= earned
             if earned or not point.extra:
                 start, end = places[point]
-                name = text[start:end].lower() if point.extra else point.name
-                covered.append(CoveredPoint(name, point.picture, start, end, earned / self._enough))
+                name = point.name if point in named and not point.extra else text[start:end].lower()
+                covered.append(EarnedPoint(name, point.picture, start, end, earned / self._enough))
         covered.sort(key=lambda each: each.start)
-        missed = [named for point, named in self._main.items() if point not in places]
+        # Nothing is missing from a section that has earned all that it can.
+        missed = [
+            each
+            for point, each in self._main.items()
+            if point not in places and room[self._section_of[point]] > ROUNDING
+        ]
         return Coverage(1 - sum(room) / self._enough if room else 0.0, covered, missed)
 
 

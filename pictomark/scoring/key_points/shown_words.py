@@ -40,7 +40,7 @@ class Shown:
     stems: set[str]
 
 
-class WordFinder:
+class ShownWords:
     def __init__(self, model: Model, vocabulary: Vocabulary) -> None:
         lexicon, self._vocabulary = model.lexicon, vocabulary
         # "Pictured" would let "picture" earn a point, since they share a stem.

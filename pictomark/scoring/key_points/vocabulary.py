@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from Stemmer import Stemmer
 from torch import Tensor
 
 from pictomark.encoders.storage import open_part, save_part
+from pictomark.scoring.tasks import terms
 
 FOLDER, NAME = Path(__file__).parent, "vocabulary"
 
@@ -31,7 +31,7 @@ class PictureWord(NamedTuple):
 
 def stem(word: str, irregular: Mapping[str, str]) -> str:
     # A stemmer can't be shared between threads, and is cheap to make.
-    return str(Stemmer("english", 0).stemWord(irregular.get(word, word)))
+    return terms.stem(irregular.get(word, word))
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from pictomark.scoring.tasks.terms import LAST_YEAR, year_in
 SUSPICION = 5.0  # In the detector's log odds: well past any usual threshold.
 MOST_SUGGESTIONS = 3
 MISREAD = 80  # A printed word this like a country's name, out of 100, may be that name.
+SHORT_NAME = 4
 YEARS_AROUND = 1  # "Until 2001" is a fair way to say "to the end of 2000".
 # A kind is ruled out when it is this many nats behind: in the whole picture, and in every region.
 BEHIND_IN_WHOLE, BEHIND_IN_REGIONS = 3.0, 1.5
@@ -53,7 +54,7 @@ class ChartFacts:
             country
             for country in _countries()
             if any(f" {each} " in line for each in (*country.names, *country.pointers))
-            or any(len(e) > 4 and fuzz.partial_ratio(e, line) >= MISREAD for e in country.names)
+            or any(_may_be_misread(name, line) for name in country.names)
         ]
         self._named = [c.name for c in self._shown if any(f" {e} " in line for e in c.names)]
         self._years = sorted(set(filter(None, map(year_in, words))))
@@ -94,6 +95,12 @@ class ChartFacts:
 
     def _span(self) -> int:
         return self._latest - self._years[0] + YEARS_AROUND
+
+
+def _may_be_misread(name: str, line: str) -> bool:
+    if len(name) > SHORT_NAME:
+        return fuzz.partial_ratio(name, line) >= MISREAD
+    return bool(re.search(rf" (?:\w{name}|{name}\w) ", line))
 
 
 @cache
