@@ -57,18 +57,15 @@ def test_grading_stored_raw_scores_again_equals_scoring_afresh(scorer, limits, w
     changes = {"off_topic_below": limits[0], "review_below": limits[1], "word_threshold": words}
     changed = type(scorer.calibration)(**scorer.calibration.model_dump() | changes)
     responses, cat = [Response("r", "cat", text) for text in VARIED], PICTURES["cat"].digest
-    regraded = [
-        Decider(changed)
-        .regraded(
-            text, cat, Result.from_json(result.to_json()), RawScores.from_json(raw_scores.to_json())
-        )
-        .to_dict()
-        for text, (result, raw_scores) in zip(
-            VARIED, scorer.score_with_raw_scores(responses, PICTURES), strict=True
-        )
-    ]
-    afresh = scorer.recalibrated(changed).score_responses(responses, PICTURES)
-    assert regraded == nearly([each.to_dict() for each in afresh])
+    earlier = scorer.score_with_raw_scores(responses, PICTURES)
+    afresh = scorer.recalibrated(changed).score_with_raw_scores(responses, PICTURES)
+    for text, (result, raw), (fresh, fresh_raw) in zip(VARIED, earlier, afresh, strict=True):
+        stored = Result.from_json(result.to_json()), RawScores.from_json(raw.to_json())
+        regraded = Decider(changed).regraded(text, cat, *stored)
+        if raw.wrong_words == fresh_raw.wrong_words:
+            assert regraded.to_dict() == nearly(fresh.to_dict())
+        else:  # A flagged word covers no key point, so the points must be matched again.
+            assert regraded is None
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def test_a_result_has_the_documented_form(scorer):
         "prompt_id": "cat",
         "decision": "on_topic",
         "relevance": result.relevance,
-        "mark": 5,
+        "mark": 1,
         "sentences": [{"start": 0, "end": 31, "relevance": result.relevance, "pictures": []}],
         "suspect_words": [],
         "advisories": [],
@@ -48,8 +48,8 @@ def test_a_result_has_the_documented_form(scorer):
         "task": "describe",
         "pictures_not_mentioned": [],
         "not_checked": [],
-        "points_covered": [],
-        "points_missed": [],
+        "points_covered": [{"name": "cat", "start": 2, "end": 5}],
+        "points_missed": ["staring", "bed"],
     }
 
 

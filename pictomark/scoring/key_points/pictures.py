@@ -14,6 +14,7 @@ LEAST_MAIN, MAIN_ODDS = 3, -1.5
 DETAIL_WEIGHT = 0.5
 # What earns the whole of a picture's share, where a main point weighs 1.
 ENOUGH_FOR_DESCRIPTION, ENOUGH_FOR_PANEL, ENOUGH_FOR_SENTENCE = 7.0, 3.0, 2.0
+LEAST_FOR_DESCRIPTION = 5.0
 MOST_OF_PANEL, MOST_OF_SENTENCE = 4, 3
 WHOLE_PANEL_WEIGHT = 1.5
 ACTION_WEIGHT, ACTION_ODDS = 1.5, -4.0
@@ -52,10 +53,10 @@ def picture_points(
 
 
 def description_section(shown: Sequence[Shown]) -> Section:
-    """A plain picture has less to be said of it: its main points and two details are enough."""
+    """A plain picture has less to be said of it, so it needs less."""
     points = picture_points(shown)
     main = sum(each.weight for each in points if not each.extra)
-    return Section(points, min(ENOUGH_FOR_DESCRIPTION, main + 2 * DETAIL_WEIGHT))
+    return Section(points, min(ENOUGH_FOR_DESCRIPTION, max(main + 1, LEAST_FOR_DESCRIPTION)))
 
 
 def link_section(shown: Sequence[Shown]) -> Section:

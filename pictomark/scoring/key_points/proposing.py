@@ -80,12 +80,9 @@ class RubricMaker:
         if task is not Task.CHART:
             sections.append(self._asked_section(task, question, content))
         given = given_stems(question, vocabulary, self._lexicon.respelt(words_of(question)))
-        # Words that the learner must use are no sign of copying.
         required = map(vocabulary.stem, words_of(" ".join(required_words(question))))
-        given -= vocabulary.with_stand_ins(list(required))
-        return Rubric(
-            self._within_reach(sections, settings.model_answers, given), given, self._stems
-        )
+        sections = self._within_reach(sections, settings.model_answers, given)
+        return Rubric(sections, given, self._stems, vocabulary.with_stand_ins(list(required)))
 
     def _picture_sections(
         self, task: Task, question: str, shown: list[list[Shown]]

@@ -22,7 +22,7 @@ from pictomark.scoring.prompts import MOST_KEY_POINTS, MOST_WORDINGS, KeyPoint
 STRAY_BELOW, SURE_FROM = 0.1, 0.8
 # The first reader misjudges rich language, and two main points are no accident.
 VOUCHING_POINTS = 2
-ROUNDING = 1e-9
+OWN_WORDS, ROUNDING = 2, 1e-9
 _ARTICLES = frozenset({"a", "an", "the", "his", "their"})
 
 Stems = tuple[str, ...]  # All that one written word may be looked up under. Its own comes first.
@@ -34,13 +34,22 @@ class Mention(NamedTuple):
     last: int
     stem: str
     loosely: bool = False  # Whether any word of its kind would have done.
+    is_own: bool = False  # Even if the question has the word.
 
 
 class Rubric:
     def __init__(
-        self, sections: Sequence[Section], given: Collection[str], stems: Callable[[str], Stems]
+        self,
+        sections: Sequence[Section],
+        given: Collection[str],
+        stems: Callable[[str], Stems],
+        required: Collection[str] = (),
     ) -> None:
-        """A sentence earns nothing if it adds nothing to `given`, the question's stems."""
+        """A sentence earns nothing if it adds nothing to `given`, the question's stems.
+
+        Those that are `required` are the learner's own, once they stand in a sentence.
+        """
+        self._required = required
         self.sections = [section for section in sections if section.points]
         self._given, self._stems = given, stems
         self._enough = sum(section.enough for section in self.sections)
@@ -97,8 +106,13 @@ class Rubric:
             found = list(
                 self._mentions(stems, denied_places(sentence.words), relevance >= SURE_FROM)
             )
+            if (
+                self._required
+                and sum([e[0] not in self._required for e in stems if e]) >= OWN_WORDS
+            ):
+                found = [e._replace(is_own=e.stem in self._required) for e in found]
             spent: set[Point] = set()
-            for point, first, last, stem, loosely in self._credited(found, relevance, panel):
+            for point, first, last, stem, loosely, _ in self._credited(found, relevance, panel):
                 if not loosely:
                     named.add(point)
                 if point not in places:
@@ -130,7 +144,7 @@ class Rubric:
     def _credited(self, found: list[Mention], relevance: float, panel: int | None) -> list[Mention]:
         if relevance < STRAY_BELOW and _main_points(found) < VOUCHING_POINTS:
             found = [each for each in found if each.point.condition is not Condition.NOT_STRAY]
-        if all(each.stem in self._given for each in found):
+        if all(each.stem in self._given and not each.is_own for each in found):
             return []
         if not any(each.point in self._content for each in found):
             return [each for each in found if each.point.condition is not Condition.NAMES_CONTENT]
