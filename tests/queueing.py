@@ -17,7 +17,7 @@ from tests.support import CAT, COFFEE
 
 PICTURES = {"cat": Picture.read(CAT), "cup": Picture.read(COFFEE)}
 ON_TOPIC, DOUBTFUL, OFF_TOPIC = TEXTS = (
-    "A cat with green eyes is looking at the camera.",
+    "A brown tabby cat with green eyes, striped fur and long whiskers is staring at the camera.",
     "A dog is looking at the camera.",
     "Last summer my family travelled to the mountains by train.",
 )

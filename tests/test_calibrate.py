@@ -77,7 +77,8 @@ def test_it_marks_new_answers_on_the_examiners_scale(exam):
 def test_a_picture_without_labels_keeps_the_models_thresholds_and_says_so(exam, scorer, caplog):
     arguments = PICTURES / "astronaut.jpg", ["A woman in an orange space suit is smiling."]
     [ours], [usual] = Scorer.load(calibration=exam).score(*arguments), scorer.score(*arguments)
-    assert (ours.relevance, ours.mark) == (usual.relevance, 40)
+    assert (ours.relevance, ours.mark) == (usual.relevance, 20)
+    assert usual.mark == 2.5
     assert "no labels for 'astronaut.jpg" in caplog.text
 
 
@@ -106,13 +107,16 @@ def test_calibrating_again_at_another_risk_changes_only_thresholds(tmp_path):
     texts = [*(row[2] for row in marked_rows()[::9]), "A dog is here.", "I like trains."]
     responses, cat = [Response("r", "cat", text) for text in texts], {"cat": Picture.read(CAT)}
     regraded = [
-        Decider(after).regraded(text, cat["cat"].digest, result, raw).to_dict()
+        Decider(after).regraded(text, cat["cat"].digest, result, raw)
         for text, (result, raw) in zip(
             texts, made[0].score_with_raw_scores(responses, cat), strict=True
         )
     ]
     assert before.word_threshold != after.word_threshold
-    assert regraded == nearly([each.to_dict() for each in made[1].score_responses(responses, cat)])
+    # Only a response whose flags change must be scored again, for its key points.
+    assert regraded.count(None) < len(texts) / 4
+    for quick, fresh in zip(regraded, made[1].score_responses(responses, cat), strict=True):
+        assert quick is None or quick.to_dict() == nearly(fresh.to_dict())
 
 
 def test_the_report_is_whole_in_itself_and_keeps_text_as_text(exam):

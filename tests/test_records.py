@@ -32,7 +32,7 @@ def test_an_override_takes_the_mark_that_goes_with_its_decision(desk):
     for name, decision, mark, expected in [
         ("on", "off_topic", None, 0),
         ("on", "on_topic", None, 5),
-        ("off", "review", None, 1),
+        ("off", "review", None, 0.5),
         ("doubt", "on_topic", 2.5, 2.5),
         ("doubt", "unscorable", None, None),
         ("blank", "off_topic", None, 0),

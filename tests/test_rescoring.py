@@ -201,7 +201,7 @@ def test_an_override_outlives_rescoring_and_a_dry_run_foretells_the_report(score
     report = scored.rescore().report
     assert (report, report.changed, report.prompts[0].kept_by_overrides) == (foretold, 1, 1)
     record = scored.records()["doubt"]
-    assert (record["decision"], record["mark"]) == ("on_topic", 4)
+    assert (record["decision"], record["mark"]) == ("on_topic", 0.5)
     assert record["override"].items() >= (why | {"model_decision": "off_topic"}).items()
     override(scored.artifacts, scored.exam, "doubt", None, **why)
     assert scored.decisions()["doubt"] == "off_topic"

@@ -41,9 +41,9 @@ def test_each_kind_of_answer_gets_its_points_and_feedback(lms, grader):
     stored = list(outcomes(grader.desk.exam))
     assert [entry.candidate for entry, _ in stored] == [f"anon-{at}" for at in range(6)]
     seen = [lms("look", number) for number in numbers]
-    assert [(result.decision, result.mark) for _, result in stored[1:3]] == [("review", 1)] * 2
-    assert [each["points"] for each in seen] == [[5], [4], [1], [0], [0], [0]]
-    assert [each["correct"] for each in seen] == [True, True, False, False, False, False]
+    assert [(result.decision, result.mark) for _, result in stored[1:3]] == [("review", 0.5)] * 2
+    assert [each["points"] for each in seen] == [[5], [0], [0], [0], [0], [0]]
+    assert [each["correct"] for each in seen] == [True, False, False, False, False, False]
     phrases = "is about", "Did you mean “cat”", "repeats", "doesn't seem", "no words", "English"
     for phrase, each in zip(phrases, seen, strict=True):
         assert phrase in each["msg"]
@@ -83,8 +83,8 @@ def test_a_later_change_is_listed_for_a_person_and_never_sent(lms, grader, caplo
     grader.override(Decision.ON_TOPIC)  # The benefit of the doubt was just this.
     assert grader.unsent() == ({}, [])
     name = grader.override(Decision.ON_TOPIC, 3)
-    assert changes_due(database, grader.destination) == [(name, "anon-1", "cat", 0.8, 0.6)]
-    assert "from 80% to 60%" in grader.unsent()[1][0].error
+    assert changes_due(database, grader.destination) == [(name, "anon-1", "cat", 0.1, 0.6)]
+    assert "from 10% to 60%" in grader.unsent()[1][0].error
     record_changes_made(database, grader.destination, [name])
     assert grader.unsent() == ({}, [])
     grader.override(None)
@@ -93,7 +93,7 @@ def test_a_later_change_is_listed_for_a_person_and_never_sent(lms, grader, caplo
     grader.deliver()
     [change] = changes_due(database, grader.destination)
     assert (change.share_in_edx, change.share_now) == (0.6, 0)
-    assert (lms.state(number), read_status(database).deliveries_failed) == (("retired", [4]), 0)
+    assert (lms.state(number), read_status(database).deliveries_failed) == (("retired", [0]), 0)
     assert not [each for each in caplog.records if each.levelno >= logging.WARNING]
 
 

@@ -30,7 +30,7 @@ def test_it_gets_points_once_and_a_redirect_only_leads_to_a_new_login(xqueue, gr
     xqueue.sessions.clear()
     grader.grade()
     grader.override(Decision.OFF_TOPIC)
-    assert (scores(item), grader.unsent()[0]) == ([8], {"held": 1})
+    assert (scores(item), grader.unsent()[0]) == ([1], {"held": 1})
     assert "GET /xqueue/elsewhere/" not in xqueue.paths
 
 

@@ -22,7 +22,7 @@ from pictomark.scoring.prompts import MOST_KEY_POINTS, MOST_WORDINGS, KeyPoint
 STRAY_BELOW, SURE_FROM = 0.1, 0.8
 # The first reader misjudges rich language, and two main points are no accident.
 VOUCHING_POINTS = 2
-OWN_WORDS, ROUNDING = 2, 1e-9
+ROUNDING = 1e-9
 _ARTICLES = frozenset({"a", "an", "the", "his", "their"})
 
 Stems = tuple[str, ...]  # All that one written word may be looked up under. Its own comes first.
@@ -106,10 +106,7 @@ class Rubric:
             found = list(
                 self._mentions(stems, denied_places(sentence.words), relevance >= SURE_FROM)
             )
-            if (
-                self._required
-                and sum([e[0] not in self._required for e in stems if e]) >= OWN_WORDS
-            ):
+            if self._required and any(its[0] not in self._required for its in stems if its):
                 found = [e._replace(is_own=e.stem in self._required) for e in found]
             spent: set[Point] = set()
             for point, first, last, stem, loosely, _ in self._credited(found, relevance, panel):
