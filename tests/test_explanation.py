@@ -62,7 +62,7 @@ def test_it_says_why_a_response_waits():
 def test_only_a_blank_is_unscorable_without_waiting():
     blank = result_with(decision=Decision.UNSCORABLE, mark=None, advisories=[BLANK])
     assert explanation(blank) == [BLANK.message]
-    assert "examiner" in explanation(replace(blank, advisories=[NOT_ENGLISH]))[1]
+    assert "examiner" in explanation(replace(blank, advisories=[NOT_ENGLISH]))[0]
 
 
 def test_after_an_override_only_what_accounts_for_the_mark_is_said():

@@ -1,8 +1,11 @@
 """Each kind of result file, from `score` and from the queue."""
 
+import gc
 import json
+import resource
 import shutil
 import zipfile
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -13,14 +16,16 @@ from python_calamine import CalamineWorkbook
 
 from pictomark import Decision, Response
 from pictomark.cli.output import show_results
+from pictomark.encoders.pictures import Picture
 from pictomark.entries import Entry, Outcome
 from pictomark.errors import InputError
 from pictomark.formats.result_files import write_results
 from pictomark.formats.results import workbook
 from pictomark.formats.results.highlights import highlighted
-from pictomark.scoring.results import Override, SentenceScore, SuspectWord
+from pictomark.scoring.prompts import Task
+from pictomark.scoring.results import CoveredPoint, Override, SentenceScore, SuspectWord
 from tests.file_support import EXPORTS, csv_rows, read, texts, write_xlsx, write_zip
-from tests.support import CAT, records, result_with
+from tests.support import CAT, COFFEE, records, result_with
 
 HOSTILE = ['=HYPERLINK("x")', "\t+1+1", "@a", "-2+3", "<r><t>a</t></r>", "<script>a</script>"]
 OVERRIDE = Override(
@@ -106,8 +111,78 @@ def test_the_terminal_shows_an_override(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     show_results([overridden(), scored(mark=None)], None, always_table=True)
     shown = capsys.readouterr().out
-    assert all(part in shown for part in ("3.5", "Set by Examiner A", "0.750"))
+    assert all(part in shown for part in ("3.5", "Set by Examiner A", "An examiner read"))
     assert "None" not in shown
+
+
+def story():
+    return scored(
+        "🐈 A kitten & <me>. It drinks.",
+        task=Task.STORY,
+        sentences=[SentenceScore(0, 18, 0.9, [1]), SentenceScore(19, 29, 0.9, [1, 2])],
+        points_covered=[CoveredPoint("cat", 4, 10)],
+        points_missed=["cup", "spoon"],
+    )
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_a_spreadsheet_explains_each_result(tmp_path, name):
+    entry, result = story()
+    [row] = table([story()], tmp_path / name)
+    assert (row["text"], row["task"]) == (entry.response.text, "story")
+    assert row["explanation"] == " ".join(result.explanation)
+    assert (row["points_covered"], row["points_missed"]) == ("cat: “kitten”", "cup; spoon")
+    assert row["sentences_by_picture"] == "Picture 1: sentences 1, 2. Picture 2: sentence 2."
+    if name == "a.xlsx":
+        with zipfile.ZipFile(tmp_path / name) as book:
+            runs = ElementTree.fromstring(book.read("xl/worksheets/sheet1.xml")).iterfind(".//{*}r")
+        assert [run.findtext("{*}t") for run in runs if run.findall(".//{*}b")] == ["kitten"]
+
+
+def test_a_page_explains_each_result_beside_all_of_its_pictures(tmp_path):
+    pictures = {"cat": Picture.of([Picture.read(CAT), Picture.read(COFFEE)])}
+    write_results([story()], tmp_path / "a.html", pictures)
+    page = BeautifulSoup((tmp_path / "a.html").read_text("utf-8"), "html.parser")
+    assert [each.text for each in page.article("li")] == story().result.explanation
+    assert [each.text for each in page.select("article .picture")] == ["1", "2"]
+    assert page.style.text.count("data:image/jpeg") == 2
+    assert page.select_one("[data-pictures='picture 1'] .covered").text == "kitten"
+
+
+ENDINGS = [".csv", ".xlsx", ".json", ".jsonl", ".html", ".zip"]
+
+
+@pytest.mark.parametrize("suffix", ENDINGS)
+def test_only_its_owner_can_read_a_new_file(tmp_path, suffix):
+    write_results([scored()], path := tmp_path / f"a{suffix}")
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("suffix", ENDINGS)
+def test_running_out_of_room_at_any_stage_is_a_clear_error(tmp_path, suffix):
+    outcomes, path = [scored("a & b " * 20, f"c{n}") for n in range(60)], tmp_path / f"a{suffix}"
+    write_results(outcomes, path)
+    whole, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    for room in range(100, 100_000, 4_000):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+        try:
+            write_results(outcomes, path)
+            break
+        except InputError as error:
+            message = str(error)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert message == f"Can't write {path}: File too large."
+        assert (list(tmp_path.glob("*.*")), path.read_bytes()) == ([path], whole)
+    assert room > 100
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_workbook_on_a_full_disk_raises_once_and_leaves_nothing_open():
+    with pytest.raises(OSError, match="No space left"):
+        workbook.write_workbook([scored()], Path("/dev/full"), "", None)
+    gc.collect()
 
 
 def flagged(start, end):
@@ -124,10 +199,11 @@ def test_highlights_fall_on_their_words():
 SPANS = st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)), max_size=4)
 
 
-@given(st.text("a<>&\"' é🐈", max_size=20), SPANS, SPANS)
-def test_highlighting_is_well_formed_and_changes_no_text(text, sentences, words):
+@given(st.text("a<>&\"' é🐈", max_size=20), SPANS, SPANS, SPANS)
+def test_highlighting_is_well_formed_and_changes_no_text(text, sentences, words, points):
     result = result_with(
-        sentences=[SentenceScore(*span, 0) for span in sentences],
+        sentences=[SentenceScore(*span, 0, [1]) for span in sentences],
+        points_covered=[CoveredPoint('"<', *span) for span in points],
         suspect_words=[flagged(*span) for span in words],
     )
     assert "".join(ElementTree.fromstring(f"<p>{highlighted(text, result)}</p>").itertext()) == text
@@ -169,7 +245,7 @@ def test_qti_holds_back_a_mark_that_awaits_an_examiner(tmp_path, name, version, 
     assert [each.text for each in settled.findall(".//{*}outcomeVariable/{*}value")] == ["3.5"]
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".json", ".jsonl", ".html", ".zip"])
+@pytest.mark.parametrize("suffix", ENDINGS)
 def test_results_replace_results_and_nothing_else(tmp_path, suffix):
     for outcomes in ([], [scored()], [scored()]):
         write_results(outcomes, tmp_path / f"results{suffix}")

@@ -203,5 +203,5 @@ def test_the_demo_shows_each_outcome_and_leaves_the_users_data_alone(home, monke
     monkeypatch.setenv("COLUMNS", "120")
     done = pictomark("demo")
     assert done.stderr.rstrip().endswith("pictomark demo --console")
-    assert all(part in done.stdout for part in ("on_topic", "off_topic", "unscorable", "dog → cat"))
+    assert all(part in done.stdout for part in ("on topic", "off topic", "unscorable", "“dog”"))
     assert [path.name for path in home.iterdir()] == ["cache"]

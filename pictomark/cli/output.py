@@ -15,10 +15,16 @@ from pictomark.calibration.decisions import Decision
 from pictomark.encoders.pictures import Picture
 from pictomark.entries import Outcome
 from pictomark.errors import name_a_few
+from pictomark.formats.gradebook.book import ExamGradebook
 from pictomark.formats.result_files import Scored, write_results
 from pictomark.formats.results.misfits import WARNING, mostly_misfit
 from pictomark.formats.results.text_files import write_json_lines
-from pictomark.formats.results.wording import describe_override, describe_suspect
+from pictomark.formats.results.wording import (
+    TASK_NAMES,
+    describe_decision,
+    describe_override,
+    describe_pictures,
+)
 from pictomark.progress import stderr
 from pictomark.scoring.results import Result
 
@@ -37,6 +43,7 @@ def show_results(
     *,
     always_table: bool = False,
     pictures: Mapping[str, Picture] | None = None,
+    book: ExamGradebook | None = None,
 ) -> None:
     decisions: Counter[str] = Counter()
     by_prompt: defaultdict[str, Counter[Decision]] = defaultdict(Counter)
@@ -52,8 +59,8 @@ def show_results(
 
     rows, note = counted(), ""
     if out:
-        write_results(rows, out, pictures)
-        note = f" Wrote {out}."
+        left_out = write_results(rows, out, pictures, book)
+        note = f" Wrote {out}. {left_out}".rstrip()
     elif always_table or sys.stdout.isatty():
         table = _table(islice(rows, TABLE_ROWS))
         if sum(1 for _ in rows):
@@ -73,22 +80,20 @@ def _table(scored: Scored) -> Table:
         Column("Response", overflow="fold", max_width=24),
         Column("Prompt", overflow="fold", max_width=14),
         Column("Decision", no_wrap=True),
-        Column("Relevance", justify="right", no_wrap=True),
         Column("Mark", justify="right", no_wrap=True),
-        Column("Text and suspect words", overflow="fold"),
+        Column("Text and explanation", overflow="fold"),
         box=box.SIMPLE_HEAD,
         pad_edge=False,
         show_edge=False,
         collapse_padding=True,
     )
     for entry, result in scored:
-        relevance, mark = result.relevance, result.mark
+        mark = "" if result.mark is None else str(result.mark)
         table.add_row(
             Text("\n").join(map(_plain, filter(None, [result.response_id, entry.candidate]))),
-            _plain(result.prompt_id),
-            Text(result.decision, DECISION_STYLES[result.decision]),
-            "" if relevance is None else f"{relevance:.3f}",
-            "" if mark is None else str(mark),
+            _plain(result.prompt_id) + Text(f"\n{TASK_NAMES[result.task]}", "dim"),
+            Text(describe_decision(result.decision), DECISION_STYLES[result.decision]),
+            f"({mark})" if mark and result.decision == Decision.REVIEW else mark,
             _annotated(entry.response.text, result),
         )
     return table
@@ -96,10 +101,11 @@ def _table(scored: Scored) -> Table:
 
 def _annotated(text: str, result: Result) -> Text:
     shown = _plain(text)
-    notes = [Text(advisory.message, "dim") for advisory in result.advisories]
+    notes = [_plain(" ".join([*result.explanation, describe_pictures(result)]).strip(), "cyan")]
+    for point in result.points_covered:
+        shown.stylize("bold green", point.start, point.end)
     for word in result.suspect_words:
         shown.stylize("bold underline", word.start, word.end)
-        notes.append(_plain(describe_suspect(word), "cyan"))
     if override := result.override:
         notes.append(_plain(describe_override(override), "magenta"))
     return Text("\n").join([shown, *notes] if text.strip() else notes)

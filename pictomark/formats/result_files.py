@@ -1,6 +1,7 @@
 """Writing results to a file, whose name chooses the format."""
 
 import zipfile
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,8 @@ from pictomark.atomic_write import replacing
 from pictomark.encoders.pictures import Picture
 from pictomark.entries import Outcome
 from pictomark.errors import InputError
+from pictomark.formats.gradebook import grade_imports
+from pictomark.formats.gradebook.book import ExamGradebook
 from pictomark.formats.results import text_files
 
 Scored = Iterable[Outcome]
@@ -25,21 +28,34 @@ _PAGES = (".html", ".htm")
 
 
 def write_results(
-    scored: Scored, path: Path, pictures: Mapping[str, Picture] | None = None
-) -> None:
-    """The file appears only once it is whole. A page shows the `pictures`, given by prompt_id."""
+    scored: Scored,
+    path: Path,
+    pictures: Mapping[str, Picture] | None = None,
+    book: ExamGradebook | None = None,
+) -> str:
+    """The file appears only once it is whole. Returns a note on anything that it leaves out.
+
+    A page shows the `pictures`, given by prompt_id. A whole exam's results need an empty `book`.
+    """
     if (suffix := path.suffix.lower()) not in (*_TEXT_WRITERS, *_PAGES, ".xlsx", ".zip"):
         raise InputError(
             f"Can't tell the format of {path}. End it in .xlsx, .csv, .html, .jsonl, .json "
-            "or, for QTI, .zip."
+            "or, for QTI, .zip. For a grade import, end it in .moodle.csv or .canvas.csv."
         )
-    with replacing(path) as draft:
+    if (
+        suffix == ".csv"
+        and (platform := Path(path.stem).suffix[1:].lower()) in grade_imports.PLATFORMS
+    ):
+        return _write_grades(scored, path, platform, book)
+    if book and suffix in (*_PAGES, ".xlsx"):
+        scored = book.recording(scored)
+    with replacing(path, private=True) as draft:
         is_text = suffix in _TEXT_WRITERS
         require_replaceable(path, "suspect_words" if is_text else SIGNATURE, "results")
         if suffix == ".xlsx":
             from pictomark.formats.results.workbook import write_workbook
 
-            write_workbook(scored, draft, SIGNATURE)
+            write_workbook(scored, draft, SIGNATURE, book)
         elif suffix == ".zip":
             from pictomark.formats.results.qti import write_qti
 
@@ -52,7 +68,17 @@ def write_results(
             from pictomark.formats.results.page import write_page
 
             with _opened(draft) as stream:
-                write_page(scored, stream, SIGNATURE, pictures or {})
+                write_page(scored, stream, SIGNATURE, pictures or {}, book)
+    return ""
+
+
+def _write_grades(scored: Scored, path: Path, platform: str, book: ExamGradebook | None) -> str:
+    if book is None:
+        raise InputError(f"{path} would be a grade import, which needs a whole exam's results.")
+    with replacing(path, private=True) as draft, _opened(draft) as stream:
+        require_replaceable(path, grade_imports.SIGNATURE, "Pictomark's grades")
+        deque(book.recording(scored), maxlen=0)
+        return grade_imports.write_grades(platform, book, stream)
 
 
 def _opened(draft: Path) -> TextIO:
@@ -64,7 +90,7 @@ def writing_csv(path: Path) -> Iterator[text_files.WriteRow]:
     """The file appears only once it is whole."""
     if path.suffix.lower() != ".csv":
         raise InputError(f"{path} will be a CSV file. End its name in .csv.")
-    with replacing(path) as draft, _opened(draft) as stream:
+    with replacing(path, private=True) as draft, _opened(draft) as stream:
         yield text_files.csv_writer(stream)
 
 

@@ -18,10 +18,15 @@ _NOT_CHECKED = {
 }
 
 
-def explanation(result: "Result") -> list[str]:
-    """It names no examiner, and leaves out their reason, which is for the record."""
+def explanation(result: "Result", *, can_wait: bool = True) -> list[str]:
+    """It names no examiner, and leaves out their reason, which is for the record.
+
+    Without `can_wait`, the mark is given at once, so no examiner is promised.
+    """
     subject = _SUBJECTS.get(result.task, "the picture")
-    return list((_by_examiner if result.override else _by_computer)(result, subject))
+    if result.override:
+        return list(_by_examiner(result, subject))
+    return list(_by_computer(result, subject, can_wait))
 
 
 def _by_examiner(result: "Result", subject: str) -> Iterator[str]:
@@ -37,19 +42,23 @@ def _by_examiner(result: "Result", subject: str) -> Iterator[str]:
         yield from _key_points(result)
 
 
-def _by_computer(result: "Result", subject: str) -> Iterator[str]:
+def _by_computer(result: "Result", subject: str, can_wait: bool) -> Iterator[str]:
     advice = [each.message for each in result.advisories]
     if result.decision == Decision.UNSCORABLE:
-        yield from advice
         if not result.is_blank:
-            yield "The computer cannot mark it, so an examiner needs to read it."
+            waits = ", so an examiner needs to read it" if can_wait else ""
+            yield f"The computer cannot mark the response{waits}."
+        yield from advice
         return
     if result.decision == Decision.OFF_TOPIC:
         yield f"The response does not seem to be about {subject}."
         yield from advice
         return
     if result.decision == Decision.REVIEW:
-        yield "The mark is not final: an examiner needs to read the response."
+        if can_wait:
+            yield "The mark is not final: an examiner needs to read the response."
+        elif advice:
+            yield "The computer found a problem with the response."
         yield from advice or [f"The computer is not sure that it is about {subject}."]
     else:
         yield f"The response is about {subject}."

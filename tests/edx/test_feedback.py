@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pictomark.calibration.decisions import Decision
-from pictomark.scoring.results import Advisory, SentenceScore, SuspectWord
+from pictomark.scoring.results import Advisory, CoveredPoint, SentenceScore, SuspectWord
 from pictomark.server.edx.feedback import feedback
 from pictomark.server.edx.items import Item
 from tests.support import outcome, result_with
@@ -24,6 +24,7 @@ def doubting(text, decision=Decision.REVIEW):
         decision=decision,
         advisories=[Advisory("any", text)],
         suspect_words=[SuspectWord(0, len(text), text, 0.9, [text, "cat"])],
+        points_covered=[CoveredPoint(text, 1, 4)],
         sentences=[SentenceScore(start, len(text), 0) for start in (0, 1)],
     )
     return outcome(result, text)
@@ -40,6 +41,14 @@ def test_feedback_is_always_well_formed_and_holds_no_markup_but_ours(text, decis
 def test_a_learners_markup_is_shown_as_they_typed_it():
     root = fromstring(feedback(doubting("<b>Tom & I</b>"), 1))
     assert "This may not be about the picture: “<b>Tom & I</b>”" in root.itertext()
+
+
+def test_key_points_are_shown_in_the_answer_and_no_examiner_is_promised():
+    points = {"points_covered": [CoveredPoint("cat", 2, 8)], "points_missed": ["fur"]}
+    said = feedback(outcome(result_with(decision=Decision.REVIEW, **points), "A kitten."), 0.5)
+    assert "<li>Key points not found: fur.</li>" in said
+    assert "<p>A <strong>kitten</strong>.</p>" in said
+    assert "examiner" not in said
 
 
 def test_the_documented_problem_names_a_prompt():

@@ -44,7 +44,7 @@ def test_each_kind_of_answer_gets_its_points_and_feedback(lms, grader):
     assert [(result.decision, result.mark) for _, result in stored[1:3]] == [("review", 0.5)] * 2
     assert [each["points"] for each in seen] == [[5], [0], [0], [0], [0], [0]]
     assert [each["correct"] for each in seen] == [True, False, False, False, False, False]
-    phrases = "is about", "Did you mean “cat”", "repeats", "doesn't seem", "no words", "English"
+    phrases = "is about", "may be “cat”", "repeats", "does not seem", "no words", "English"
     for phrase, each in zip(phrases, seen, strict=True):
         assert phrase in each["msg"]
     assert grader.unsent() == ({}, [])

@@ -1,9 +1,9 @@
-"""A learner's text as HTML, with its doubtful sentences and suspect words marked.
+"""A learner's text as HTML, with its key points, doubtful sentences and suspect words marked.
 
 A page that shows it needs the rules in highlights.css.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 
 from markupsafe import Markup, escape
@@ -32,8 +32,40 @@ def highlighted(
         for each in result.sentences
         if (shade := next((name for name, top in shades.items() if each.relevance < top), ""))
     ]
-    with_words = partial(_wrapped, words, lambda start, end: str(escape(text[start:end])))
-    return Markup(_wrapped(sentences, with_words, 0, len(text)))
+    points = [
+        (each.start, each.end, _tag("span", "covered", f"Key point: {each.name}"), "</span>")
+        for each in result.points_covered
+    ]
+    pictured = [
+        (each.start, each.end, f'<span data-pictures="{_pictures(each)}">', "</span>")
+        for each in result.sentences
+        if each.pictures
+    ]
+    marked: Callable[[int, int], str] = partial(_escaped, text)
+    for spans in filter(None, (words, points, sentences, pictured)):  # From the innermost.
+        marked = partial(_wrapped, spans, marked)
+    return Markup(marked(0, len(text)))
+
+
+def covered_pieces(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
+    """The whole text in pieces, none empty, and whether each is within a span."""
+    done = 0
+    for start, end in sorted(spans):
+        if (start := max(start, done)) < (end := min(end, len(text))):
+            if done < start:
+                yield text[done:start], False
+            yield text[start:end], True
+            done = end
+    if done < len(text):
+        yield text[done:], False
+
+
+def _escaped(text: str, start: int, end: int) -> str:
+    return str(escape(text[start:end]))
+
+
+def _pictures(sentence: SentenceScore) -> str:
+    return f"picture{'s' * (len(sentence.pictures) > 1)} {', '.join(map(str, sentence.pictures))}"
 
 
 def _wrapped(spans: Iterable[Span], inner: Callable[[int, int], str], start: int, end: int) -> str:

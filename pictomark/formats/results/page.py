@@ -9,33 +9,47 @@ from typing import Any, TextIO
 from pictomark.calibration.decisions import Decision
 from pictomark.encoders.pictures import Picture
 from pictomark.entries import Outcome
+from pictomark.formats.gradebook import wording
+from pictomark.formats.gradebook.book import ExamGradebook
 from pictomark.formats.results.highlights import highlighted
-from pictomark.formats.results.wording import describe_override, describe_suspect
+from pictomark.formats.results.wording import TASK_NAMES, describe_decision, describe_override
 from pictomark.templating import templates_in
 
-MOST_THUMBNAILS = 100
+MOST_PROMPTS_PICTURED = 100
 
 
 def write_page(
-    outcomes: Iterable[Outcome], stream: TextIO, signature: str, pictures: Mapping[str, Picture]
+    outcomes: Iterable[Outcome],
+    stream: TextIO,
+    signature: str,
+    pictures: Mapping[str, Picture],
+    book: ExamGradebook | None,
 ) -> None:
     environment = templates_in(__package__, ".")
-    environment.filters |= {"suspect": describe_suspect, "override": describe_override}
+    environment.filters |= {"decision": describe_decision, "override": describe_override}
+    environment.globals |= {"tasks": TASK_NAMES}
     parts: Any = environment.get_template("response.html").module
-    shown = dict(islice(pictures.items(), MOST_THUMBNAILS))
-    numbers = {prompt_id: number for number, prompt_id in enumerate(shown, start=1)}
+    thumbnails: list[str] = []
+    numbers: dict[str, range] = {}
+    for prompt_id in islice(pictures, MOST_PROMPTS_PICTURED):
+        first = len(thumbnails)
+        thumbnails += [each.thumbnail_address() for each in pictures[prompt_id].parts()]
+        numbers[prompt_id] = range(first, len(thumbnails))
     counts = Counter(dict.fromkeys((decision.value for decision in Decision), 0))
     # The counts head the page, so the responses wait in a private file until all are in.
     with TemporaryFile("w+", encoding="utf-8", errors="replace", newline="") as cards:
-        for entry, result in outcomes:
+        for place, (entry, result) in enumerate(outcomes, start=1):
             counts[result.decision] += 1
             text = highlighted(entry.response.text, result)
-            cards.write(parts.card(entry, result, text, numbers.get(result.prompt_id)))
+            cards.write(parts.card(place, entry, result, text, numbers.get(result.prompt_id, ())))
         cards.seek(0)
         page = environment.get_template("page.html").generate(
             signature=signature,
             counts=counts,
-            thumbnails=(each.thumbnail_address() for each in shown.values()),
+            thumbnails=thumbnails,
             cards=iter(lambda: cards.read(2**20), ""),
+            book=book,
+            wording=wording,
+            link="#r{}".format,
         )
         stream.writelines(page)

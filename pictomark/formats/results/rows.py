@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
 
 from pictomark.entries import Outcome
-from pictomark.formats.results.wording import describe_suspect
+from pictomark.formats.results.wording import describe_covered, describe_pictures, describe_suspect
 from pictomark.formats.titles import distinct, key
 
 _VERSIONS = ("model", "calibration", "picture", "second_reader")
@@ -13,12 +13,22 @@ _OVERRIDE = {
     "override_examiner": "examiner", "override_reason": "reason", "override_at": "at",
     "model_decision": "model_decision", "model_mark": "model_mark",
 }  # fmt: skip
+_FINDINGS = ("points_covered", "points_missed", "sentences_by_picture")
 _BEFORE = (
     "response_id", "candidate_id", "prompt_id", "decision", "relevance", "mark", "suspect_words",
-    "advisories", "text", "question", "min_words", *_OVERRIDE,
+    "advisories", "text", "explanation", *_FINDINGS, "task", "question", "min_words", *_OVERRIDE,
 )  # fmt: skip
 _AFTER = ("revision", *(f"{name}_version" for name in _VERSIONS))
-_ONLY_IF_USED = frozenset({"candidate_id", "question", "min_words", "revision", *_OVERRIDE})
+_ONLY_IF_USED = frozenset(
+    {"candidate_id", "question", "min_words", "revision", *_FINDINGS, *_OVERRIDE}
+)
+_TEXT = _BEFORE.index("text")
+
+
+class MarkedText(str):
+    """A response's text, which knows the spans that cover key points."""
+
+    covered: list[tuple[int, int]]
 
 
 def result_rows(outcomes: Iterable[Outcome]) -> Iterator[list[object]]:
@@ -35,7 +45,8 @@ def result_rows(outcomes: Iterable[Outcome]) -> Iterator[list[object]]:
             for title in columns:
                 theirs.setdefault(title, len(theirs))
             cells = [*map(ours.get, _BEFORE + _AFTER), *map(columns.get, theirs)]
-            spool.write(json.dumps(cells) + "\n")
+            covered = [(each.start, each.end) for each in outcome.result.points_covered]
+            spool.write(json.dumps([cells, covered]) + "\n")
 
         titles = [*_BEFORE, *_AFTER]
         taken = set(map(key, titles))
@@ -49,7 +60,10 @@ def result_rows(outcomes: Iterable[Outcome]) -> Iterator[list[object]]:
         yield list(distinct(titles[at] for at in order))
         spool.seek(0)
         for line in spool:
-            cells = json.loads(line)
+            cells, covered = json.loads(line)
+            if covered:
+                cells[_TEXT] = MarkedText(cells[_TEXT])
+                cells[_TEXT].covered = covered
             cells += [None] * (len(titles) - len(cells))
             yield [cells[at] for at in order]
 
@@ -62,6 +76,10 @@ def _our_cells(outcome: Outcome) -> dict[str, object]:
         "suspect_words": "; ".join(map(describe_suspect, result.suspect_words)),
         "advisories": "; ".join(advisory.code for advisory in result.advisories),
         "text": response.text,
+        "explanation": " ".join(result.explanation),
+        "points_covered": describe_covered(response.text, result),
+        "points_missed": "; ".join(result.points_missed),
+        "sentences_by_picture": describe_pictures(result),
         "question": response.question,
         "min_words": response.min_words,
     }

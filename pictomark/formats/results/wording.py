@@ -1,6 +1,45 @@
 """Parts of a result in words, as every table and page gives them."""
 
-from pictomark.scoring.results import Override, SuspectWord
+from collections import defaultdict
+
+from pictomark.calibration.decisions import Decision
+from pictomark.scoring.prompts import Task
+from pictomark.scoring.results import Override, Result, SuspectWord
+
+LONGEST_QUOTE = 150
+TASK_NAMES = {
+    Task.DESCRIBE: "description",
+    Task.STORY: "story",
+    Task.COMPARE: "comparison",
+    Task.CHART: "report on a chart",
+    Task.CREATIVE: "creative writing",
+}
+
+
+def describe_decision(decision: str) -> str:
+    return "needs review" if decision == Decision.REVIEW else decision.replace("_", " ")
+
+
+def describe_covered(text: str, result: Result) -> str:
+    """Each point, with the response's own words for it."""
+    points = result.points_covered
+    return "; ".join(f"{each.name}: {quoted(text[each.start : each.end])}" for each in points)
+
+
+def describe_pictures(result: Result) -> str:
+    """Which sentences are about each of a prompt's several pictures."""
+    about: defaultdict[int, list[str]] = defaultdict(list)
+    for number, sentence in enumerate(result.sentences, start=1):
+        for picture in sentence.pictures:
+            about[picture].append(str(number))
+    return " ".join(
+        f"Picture {picture}: sentence{'s' * (len(numbers) > 1)} {', '.join(numbers)}."
+        for picture, numbers in sorted(about.items())
+    )
+
+
+def quoted(text: str) -> str:
+    return f"“{text[:LONGEST_QUOTE]}{'…' * (len(text) > LONGEST_QUOTE)}”"
 
 
 def describe_suspect(word: SuspectWord) -> str:
@@ -13,5 +52,5 @@ def describe_override(override: Override) -> str:
     reason = f" Reason: {override.reason}" if override.reason else ""
     return (
         f"Set by {override.examiner} on {override.at[:10]}; "
-        f"the model gave {override.model_decision}{mark}.{reason}"
+        f"the model gave {describe_decision(override.model_decision)}{mark}.{reason}"
     )

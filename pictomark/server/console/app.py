@@ -16,6 +16,8 @@ from pictomark.server.console.pages import (
     access,
     calibrating,
     deliveries,
+    exporting,
+    gradebook,
     importing,
     managing,
     overview,
@@ -34,6 +36,7 @@ from pictomark.server.media import Media
 PARTS = (
     *(access, people, overview, setting_up, prompt, importing, managing, pictures),
     *(trying, review, calibrating, runs, records, deliveries),
+    *(gradebook, exporting),
 )
 
 

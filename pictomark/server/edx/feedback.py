@@ -4,30 +4,25 @@ from collections.abc import Iterator
 
 from pictomark.calibration.decisions import Decision
 from pictomark.entries import Outcome
-from pictomark.formats.results.highlights import DOUBTFUL_BELOW
+from pictomark.formats.results.highlights import DOUBTFUL_BELOW, covered_pieces
+from pictomark.formats.results.wording import describe_pictures, quoted
 from pictomark.formats.results.xml_text import xml_text
-from pictomark.scoring.results import SuspectWord
+from pictomark.scoring.explanation import explanation
 from pictomark.server.edx.items import FULL_LENGTH
 
-MOST_REMARKS, LONGEST_QUOTE = 12, 150
+MOST_REMARKS, LONGEST_SHOWN = 20, 5_000
 _ASK = "If you think this is wrong, please tell the course team."
-_VERDICTS = {
-    Decision.ON_TOPIC: "Your answer is about the picture.",
-    Decision.REVIEW: "Check that all of your answer is about what you can see in the picture.",
-    Decision.OFF_TOPIC: f"Your answer doesn't seem to be about the picture. {_ASK}",
-    Decision.UNSCORABLE: f"We couldn't mark this. Write about the picture in English. {_ASK}",
-}
 
 
 def feedback(outcome: Outcome, share: float) -> str:
-    """An examiner's name and reason are for the record, and aren't shown."""
     result = outcome.result
     marker = "an examiner" if result.override else "a computer"
-    remarks = list(dict.fromkeys(_remarks(outcome)))[:MOST_REMARKS]
+    verdict, *reasons = explanation(result, can_wait=False)
+    remarks = list(dict.fromkeys([*reasons, *_remarks(outcome)]))[:MOST_REMARKS]
     listed = "".join(f"<li>{xml_text(remark)}</li>" for remark in remarks)
     return (
         f"<div><p><strong>Content: {share:.0%}</strong> (marked by {marker})</p>"
-        f"<p>{_VERDICTS[result.decision]}</p>{listed and f'<ul>{listed}</ul>'}</div>"
+        f"<p>{xml_text(verdict)}</p>{listed and f'<ul>{listed}</ul>'}{_marked(outcome)}</div>"
     )
 
 
@@ -36,23 +31,30 @@ def _remarks(outcome: Outcome) -> Iterator[str]:
     text = entry.response.text
     if FULL_LENGTH in entry.columns:
         yield f"Your answer is too long. We read its first {len(text):,} characters."
-    if result.override:  # The rest is the model's opinion, which no longer counts.
-        return
-    yield from (advisory.message for advisory in result.advisories)
-    yield from map(_word_remark, result.suspect_words)
+    if result.decision == Decision.UNSCORABLE:
+        yield "Write about the picture in English."
+    if result.decision != Decision.ON_TOPIC:
+        yield _ASK
+    if _findings_count(outcome) and (pictures := describe_pictures(result)):
+        yield pictures
     # An honest answer often has a sentence that says little alone.
-    if result.decision == Decision.REVIEW and len(result.sentences) > 1:
+    if _findings_count(outcome) and result.decision == Decision.REVIEW and result.sentences[1:]:
         for each in result.sentences:
             if each.relevance < DOUBTFUL_BELOW:
-                sentence = text[each.start : each.end]
-                yield f"This may not be about the picture: {_quoted(sentence)}"
+                yield f"This may not be about the picture: {quoted(text[each.start : each.end])}"
 
 
-def _word_remark(word: SuspectWord) -> str:
-    better = " or ".join(map(_quoted, word.suggestions))
-    hint = f" Did you mean {better}?" if better else ""
-    return f"{_quoted(word.word)} may not match the picture.{hint}"
+def _marked(outcome: Outcome) -> str:
+    text, points = outcome.entry.response.text, outcome.result.points_covered
+    if not (points and _findings_count(outcome)) or len(text) > LONGEST_SHOWN:
+        return ""
+    shown = "".join(
+        f"<strong>{xml_text(piece)}</strong>" if covered else xml_text(piece)
+        for piece, covered in covered_pieces(text, [(each.start, each.end) for each in points])
+    )
+    return f"<p>Your answer, with the key points in bold:</p><p>{shown}</p>"
 
 
-def _quoted(text: str) -> str:
-    return f"“{text[:LONGEST_QUOTE]}{'…' * (len(text) > LONGEST_QUOTE)}”"
+def _findings_count(outcome: Outcome) -> bool:
+    result = outcome.result
+    return not result.override and result.decision != Decision.OFF_TOPIC

@@ -1,0 +1,1 @@
+"""Marks by candidate and by prompt, and the files that gradebooks import."""
