@@ -5,6 +5,7 @@ import json
 import resource
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -147,6 +148,13 @@ def test_a_page_explains_each_result_beside_all_of_its_pictures(tmp_path):
     assert [each.text for each in page.select("article .picture")] == ["1", "2"]
     assert page.style.text.count("data:image/jpeg") == 2
     assert page.select_one("[data-pictures='picture 1'] .covered").text == "kitten"
+
+
+def test_an_off_topic_response_is_shown_with_no_key_points_or_pictures(tmp_path):
+    entry, result = story()
+    result = replace(result, decision=Decision.OFF_TOPIC)
+    assert "span" not in highlighted(entry.response.text, result)
+    assert "points_covered" not in table([Outcome(entry, result)], tmp_path / "a.csv")[0]
 
 
 ENDINGS = [".csv", ".xlsx", ".json", ".jsonl", ".html", ".zip"]

@@ -21,6 +21,7 @@ from pictomark.formats.results.misfits import WARNING, mostly_misfit
 from pictomark.formats.results.text_files import write_json_lines
 from pictomark.formats.results.wording import (
     TASK_NAMES,
+    as_shown,
     describe_decision,
     describe_override,
     describe_pictures,
@@ -94,7 +95,7 @@ def _table(scored: Scored) -> Table:
             _plain(result.prompt_id) + Text(f"\n{TASK_NAMES[result.task]}", "dim"),
             Text(describe_decision(result.decision), DECISION_STYLES[result.decision]),
             f"({mark})" if mark and result.decision == Decision.REVIEW else mark,
-            _annotated(entry.response.text, result),
+            _annotated(entry.response.text, as_shown(result)),
         )
     return table
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from markupsafe import Markup, escape
 
-from pictomark.formats.results.wording import describe_suspect
+from pictomark.formats.results.wording import as_shown, describe_suspect
 from pictomark.scoring.results import Result, SentenceScore
 
 DOUBTFUL_BELOW = 0.5
@@ -23,6 +23,7 @@ def highlighted(
 
     A sentence gets the first class in `shades` whose relevance it falls short of.
     """
+    result = as_shown(result)
     words = [
         (each.start, each.end, _tag("mark", "suspect", describe_suspect(each)), "</mark>")
         for each in result.suspect_words

@@ -5,7 +5,12 @@ from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
 
 from pictomark.entries import Outcome
-from pictomark.formats.results.wording import describe_covered, describe_pictures, describe_suspect
+from pictomark.formats.results.wording import (
+    as_shown,
+    describe_covered,
+    describe_pictures,
+    describe_suspect,
+)
 from pictomark.formats.titles import distinct, key
 
 _VERSIONS = ("model", "calibration", "picture", "second_reader")
@@ -39,7 +44,8 @@ def result_rows(outcomes: Iterable[Outcome]) -> Iterator[list[object]]:
     used: set[str] = set()
     theirs: dict[str, int] = {}
     with TemporaryFile("w+", encoding="ascii") as spool:
-        for outcome in outcomes:
+        for entry, result in outcomes:
+            outcome = Outcome(entry, as_shown(result))
             ours, columns = _our_cells(outcome), outcome.entry.columns
             used.update(name for name in _ONLY_IF_USED - used if ours.get(name) not in (None, ""))
             for title in columns:

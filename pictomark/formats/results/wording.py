@@ -1,6 +1,7 @@
 """Parts of a result in words, as every table and page gives them."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from pictomark.calibration.decisions import Decision
 from pictomark.scoring.prompts import Task
@@ -14,6 +15,14 @@ TASK_NAMES = {
     Task.CHART: "report on a chart",
     Task.CREATIVE: "creative writing",
 }
+
+
+def as_shown(result: Result) -> Result:
+    """In a response that is off topic, any key point or picture was matched by chance."""
+    if result.decision != Decision.OFF_TOPIC:
+        return result
+    sentences = [replace(each, pictures=[]) for each in result.sentences]
+    return replace(result, sentences=sentences, points_covered=[], points_missed=[])
 
 
 def describe_decision(decision: str) -> str:
