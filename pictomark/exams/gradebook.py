@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, exists, select
 
 from pictomark.db.dialects import AnyRow, AnySelect, among
 from pictomark.db.tables import LIVE, jobs, prompts, responses
@@ -42,6 +42,12 @@ def _waiting(exam: Exam) -> Iterator[tuple[str, str]]:
     query = select(responses.c.id, _candidate, prompts.c.name).join(prompts)
     for page in pages(exam, query.where(responses.c.id.in_(unscored), _candidate.is_not(None))):
         yield from ((row.candidate, row.name) for row in page)
+
+
+def has_candidates(exam: Exam) -> bool:
+    named = exists().where(responses.c.exam_id == exam.id, _candidate.is_not(None))
+    with exam.database.reading() as connection:
+        return bool(connection.scalar(select(named)))
 
 
 def candidate_of(exam: Exam, response: int) -> str:

@@ -19,11 +19,15 @@ from pictomark.formats.results.rows import MarkedText, result_rows
 
 ROWS_IN_A_SHEET = 1_048_575  # Under the header.
 CELL_LENGTH = 32_767  # In UTF-16 code units.
+WIDEST_PAGE = 250  # In characters. A wider sheet would be too small to read on one page.
+# LibreOffice doesn't fit rows to their text. Each height that we set takes memory.
+ROWS_SIZED, LINE_HEIGHT, TALLEST_ROW = 10_000, 15, 409
 CUT = "… [cut: too long for a cell. CSV keeps it whole]"
 Layout = tuple[int, dict[str, object]]  # A column's width and format.
 _WRAPPED: dict[str, object] = {"text_wrap": True}
+_INDENTED: dict[str, object] = {"align": "left", "indent": 1}
 _USUAL: Layout = (16, {})
-_FIGURE: Layout = (12, {"align": "right"})
+_FIGURE: Layout = (16, {"align": "center"})
 _RESULT_LAYOUTS: dict[object, Layout] = {
     "text": (70, {**_WRAPPED, "num_format": "@"}),  # "@" keeps it text when it is edited.
     "explanation": (60, _WRAPPED),
@@ -79,10 +83,10 @@ def _add_gradebook(book: Any, gradebook: ExamGradebook) -> None:
         columns = gradebook.columns
         titles = ["Candidate", "Name", *columns, "Total", "Out of", "Status", "Attempt that counts"]
         layouts: list[Layout] = [(28, {}), (22, {}), *[_FIGURE] * (len(columns) + 2)]
-        layouts += [(26, {"indent": 1}), (40, _WRAPPED)]
+        layouts += [(26, _INDENTED), (40, _WRAPPED)]
         for sheet in _add_sheets(book, "Gradebook", titles, layouts, _candidates(gradebook)):
             _colour(book, sheet, (2, len(columns) + 2), wording.PROVISIONAL, _COLOURS["review"])
-    layouts = [(28, {}), *[(14, {"align": "right"})] * 5, (70, {**_WRAPPED, "indent": 1})]
+    layouts = [(28, {}), *[_FIGURE] * 5, (70, _WRAPPED | _INDENTED)]
     _add_sheets(book, "By prompt", wording.SUMMARY_TITLES, layouts, wording.summary_rows(gradebook))
     if rules := [[each] for each in wording.rules(gradebook)]:
         _add_sheets(book, "Notes", ["How the gradebook counts"], [(100, _WRAPPED)], rules)
@@ -114,6 +118,8 @@ def _add_sheets(
             sheets.append(_add_sheet(book, f"{name} {len(sheets) + 1}", titles, layouts))
             number = 0
         number += 1
+        if number <= ROWS_SIZED:
+            sheets[-1].set_row(number, _height(cells, layouts))
         _write_row(sheets[-1], number, cells, covered)
     return sheets
 
@@ -123,15 +129,24 @@ def _add_sheet(book: Any, name: str, titles: Sequence[object], layouts: Sequence
     for place, (title, (width, style)) in enumerate(zip(titles, layouts, strict=True)):
         sheet.set_column(place, place, width, book.add_format({"valign": "top", **style}))
         heading = book.add_format({**style, **_WRAPPED, "valign": "top", "bold": True})
-        if style.get("align"):
-            heading.set_indent(2)  # Clear of the filter's button.
         sheet.write_string(0, place, _fitted(str(title)), heading)
+    sheet.set_row(0, _height(titles, [(width, _WRAPPED) for width, _ in layouts]))
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, ROWS_IN_A_SHEET, len(titles) - 1)
     sheet.set_landscape()
-    sheet.fit_to_pages(1, 0)
+    if sum(width for width, _ in layouts) <= WIDEST_PAGE:
+        sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(0)
     return sheet
+
+
+def _height(cells: Sequence[object], layouts: Sequence[Layout]) -> int:
+    lines = (
+        sum(len(line) // width + 1 for line in cell.splitlines())
+        for cell, (width, style) in zip(cells, layouts, strict=True)
+        if isinstance(cell, str) and "text_wrap" in style
+    )
+    return min(LINE_HEIGHT * max([1, *lines]), TALLEST_ROW)
 
 
 def _colour(book: Any, sheet: Any, columns: tuple[int, int], value: str, colour: str) -> None:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from starlette.responses import Response, StreamingResponse
 
 from pictomark.errors import NotFoundError
-from pictomark.exams.gradebook import gradebook_of
+from pictomark.exams.gradebook import gradebook_of, has_candidates
 from pictomark.exams.outcomes import outcomes
 from pictomark.exams.prompts import PromptPictures
 from pictomark.formats.gradebook.book import ExamGradebook
@@ -37,7 +37,9 @@ pages = Pages("/exams/{exam}")
 
 @pages.get("/export")
 def export_page(request: PageRequest) -> Response:
-    return request.page("export", formats=FORMATS, **backlog_of(request))
+    named = has_candidates(request.exam)
+    formats = {end: its for end, its in FORMATS.items() if named or not end.endswith(".csv")}
+    return request.page("export", formats=formats, has_candidates=named, **backlog_of(request))
 
 
 @pages.get("/export/{ending}")
