@@ -24,7 +24,9 @@ from tests.support import pictomark
 
 def test_the_migrations_build_the_declared_tables(backend, database):
     with database.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        declared = {"include_name": lambda name, *_: not (name or "").startswith("search_index")}
+        context = MigrationContext.configure(connection, opts=declared)
+        assert compare_metadata(context, metadata) == []
     assert known_revisions()[0] == REVISION
 
 

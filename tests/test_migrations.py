@@ -11,8 +11,12 @@ from pictomark.db.database import Database
 from pictomark.db.stats_tables import listings
 from pictomark.db.tables import results
 from pictomark.exams.exam import Exam
+from pictomark.exams.history import history
+from pictomark.exams.outcomes import outcomes
 from pictomark.exams.prompt_settings import settings_of
 from pictomark.exams.prompts import prompts_of
+from pictomark.exams.review.browsing import ALL, Selection
+from pictomark.exams.review.items import review_items
 from pictomark.exams.stats.buckets import BUCKETS
 from pictomark.exams.stats.overview import stale_in
 from pictomark.scoring.deciding import RawScores
@@ -45,7 +49,7 @@ def test_what_was_stored_by_position_means_the_same_by_name(kind, request):
         loaded = astuple(RawScores.from_json(scores[id_]))
         assert loaded[:6] == (*plain, list(map(tuple, words)))
     assert len(set(numbers.values())) > 3
-    assert {id_: BUCKETS[name] for id_, name in names.items()} == {
+    assert {id_: BUCKETS[name][:3] for id_, name in names.items()} == {
         id_: (list(Decision)[n // 4], bool(n & 2), bool(n & 1)) for id_, n in numbers.items()
     }
 
@@ -66,3 +70,34 @@ def test_model_answers_become_settings_and_make_no_result_stale(kind, request):
         assert settings.model_answers == ('A "café".\nHere.', "A\0.")
         assert prompt.settings == settings.version
         assert stale_in(exam) == count_stale(exam, exam.current_calibration()) == 0
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_stored_texts_can_be_found_and_a_restored_verdict_is_its_examiners_again(kind, request):
+    url = request.getfixturevalue(f"released_{kind}")
+    engine = create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
+    with engine.begin() as connection:
+        add = text(
+            "INSERT INTO overrides (response_id, revision, decision, mark, calibration, examiner, "
+            "reason, made_at, mark_given, restores) SELECT response_id, revision, :decision, mark, "
+            "calibration, 'examiner-2', 'Mine.', made_at + :later, mark_given, "
+            "CAST(:restores AS INTEGER) FROM overrides WHERE id = 1"
+        )
+        connection.execute(add, {"decision": "off_topic", "later": 1, "restores": None})
+        connection.execute(add, {"decision": "on_topic", "later": 2, "restores": 1})
+        last = "(SELECT max(id) FROM overrides)"
+        connection.execute(text(f"UPDATE standings SET override_id = {last} WHERE override_id = 1"))
+    engine.dispose()
+
+    with Database(QueueSettings(database_url=url)) as database:
+        exam = Exam.where(database)[0]
+        found = {each.result.response_id: each for each in outcomes(exam)}
+        assert found["r6"].result.override.examiner == "examiner-1"
+        assert [(each["event"], each["by"]) for each in history(exam, "r6")[2:]] == [
+            *(("overridden", "examiner-1"), ("overridden", "examiner-2"), ("undone", "examiner-2"))
+        ]
+        with database.reading() as connection:
+            ids = Selection(exam, ALL, search="CAT").after(connection, 0, 99)
+            names = {each.name for each in review_items(connection, exam, ids)}
+        assert names == {name for name, its in found.items() if " cat" in its.entry.response.text}
+        assert names

@@ -107,6 +107,14 @@ def console_counts(site, person):
     }
 
 
+def with_the_foreign_answer_to_review(counts):
+    """The release left each exam's answer in another language out of that list."""
+    for exam in counts.values():
+        for figures in exam["tiles"], exam["by_prompt"]["cat"]:
+            figures[0] = str(int(figures[0]) + 1)
+    return counts
+
+
 def destinations(database):
     return [
         {"kind": each.kind, "address": each.address, "settings": each.settings}
@@ -136,6 +144,8 @@ def go_on_scoring(site, key):
 def test_a_released_database_opens_whole_and_goes_on(kind, request, monkeypatch, scorer):
     monkeypatch.setenv("PICTOMARK_DATABASE_URL", request.getfixturevalue(f"released_{kind}"))
     known = recorded(f"{kind}/known.json")
+    for moment in "console", "console_at_the_end":
+        known[moment] = with_the_foreign_answer_to_review(known[moment])
     with (
         Database(QueueSettings.resolve()) as database,
         Site.running(Desk(database, scorer)) as site,

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, false, insert, select
 
 from pictomark.accounts.keys import digest_of
 from pictomark.accounts.passwords import hashed, set_password
-from pictomark.accounts.people import Person, Role, add_person, people_where
+from pictomark.accounts.people import Person, Role, add_person, people_where, revoke_links_by
 from pictomark.db.database import Database
 from pictomark.db.dialects import clock
 from pictomark.db.people_tables import links, persons
@@ -32,18 +32,22 @@ def first_link(database: Database, organisation: str) -> str | None:
         return _new_link(connection, organisation, None)
 
 
-def invite(database: Database, organisation: str, name: str, role: Role) -> str:
+def invite(
+    database: Database, organisation: str, name: str, role: Role, by: Person | None = None
+) -> str:
+    """The link works only while `by` is an administrator."""
     with database.transaction() as connection:
         person = add_person(connection, organisation, name, role)
-        return _new_link(connection, organisation, person.id)
+        return _new_link(connection, organisation, person.id, by)
 
 
-def reset(database: Database, person: Person) -> str:
-    """Their password, sessions and earlier links stop working at once."""
+def reset(database: Database, person: Person, by: Person | None = None) -> str:
+    """Their password, sessions, earlier links and any that they made stop working at once."""
     with database.transaction() as connection:
         connection.execute(delete(links).where(links.c.person_id == person.id))
+        revoke_links_by(connection, person)
         set_password(connection, person, None)
-        return _new_link(connection, person.organisation, person.id)
+        return _new_link(connection, person.organisation, person.id, by)
 
 
 def invitation_for(database: Database, secret: str) -> Invitation:
@@ -71,8 +75,10 @@ def redeem(database: Database, secret: str, name: str, password: str) -> Person:
     return person._replace(has_password=True)
 
 
-def _new_link(connection: Connection, organisation: str, person_id: int | None) -> str:
+def _new_link(
+    connection: Connection, organisation: str, person_id: int | None, by: Person | None = None
+) -> str:
     secret, expiry = secrets.token_urlsafe(32), clock(connection) + 3_600 * LINK_HOURS
     row = {"organisation": organisation, "person_id": person_id, "expires_at": expiry}
-    connection.execute(insert(links).values(**row, digest=digest_of(secret)))
+    connection.execute(insert(links).values(**row, digest=digest_of(secret), made_by=by and by.id))
     return secret

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from pictomark.db.database import Database
 from pictomark.db.dialects import upsert
-from pictomark.db.people_tables import persons
+from pictomark.db.people_tables import links, persons
 from pictomark.errors import ConflictError, InputError, NotFoundError
 
 MAX_PERSON_NAME = 100
@@ -77,9 +77,17 @@ def organisations_in_use(database: Database) -> list[str]:
 def set_role(database: Database, person: Person, role: Role) -> None:
     with database.transaction() as connection:
         connection.execute(update(persons).where(persons.c.id == person.id).values(role=role.value))
+        if role is not Role.ADMINISTRATOR:
+            revoke_links_by(connection, person)
 
 
 def remove_person(database: Database, person: Person) -> None:
     """They are signed out at once. Their verdicts stay, under their name."""
     with database.transaction() as connection:
+        revoke_links_by(connection, person)
         connection.execute(delete(persons).where(persons.c.id == person.id))
+
+
+def revoke_links_by(connection: Connection, maker: Person) -> None:
+    """Whoever made a link has seen it, and could come back in through it."""
+    connection.execute(delete(links).where(links.c.made_by == maker.id))

@@ -78,6 +78,8 @@ def _in_words(event: dict[str, Any]) -> str:
         what = f"{event['by']} withdrew the override: {event['reason']}"
     elif name == "settings_changed":
         what = f"{event['by']} changed the prompt's settings ({event['version'] or 'none set'})"
+    elif name == "undone":
+        what = f"{event['by']} undid their last step, so what counted before it counts again"
     elif name == "set_aside":
         what = f"set aside: {event['reason']}"
     else:

@@ -4,17 +4,20 @@ from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, Text
 
 from pictomark.db.columns import Id, metadata, part_of, required
 
+
+def _of_scored_response() -> Column[int]:
+    key = ForeignKey("current_results.response_id", ondelete="CASCADE")
+    return Column("response_id", Id, key, primary_key=True, autoincrement=False)
+
+
+# Each database indexes the terms in its own way. Only the migration declares that `search_index`.
+search_terms = Table("search_terms", metadata, _of_scored_response(), required("terms", Text))
+
 # Each scored response, under the bucket in which an examiner would look for it.
 listings = Table(
     "listings",
     metadata,
-    Column(
-        "response_id",
-        Id,
-        ForeignKey("current_results.response_id", ondelete="CASCADE"),
-        primary_key=True,
-        autoincrement=False,
-    ),
+    _of_scored_response(),
     required("exam_id", Id),
     required("prompt_id", Id),
     required("bucket", Text),

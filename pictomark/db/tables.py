@@ -64,6 +64,8 @@ exams = numbered(
     required("organisation", Text),
     required("name", Text),
     required("calibration", ForeignKey("calibrations.version")),
+    # While a change of scale waits for its run: that calibration on the scale that still counts.
+    Column("live_calibration", Text),
     UniqueConstraint("organisation", "name"),
 )
 
@@ -133,7 +135,7 @@ runs = numbered(
 
 nights = Table("nights", metadata, Column("night", Text, primary_key=True))
 
-# Results and overrides are only ever added. `current_results` says which of them count.
+# No result or override is ever removed. `current_results` says which of them count.
 results = numbered(
     "results",
     part_of("response", index=True),
@@ -166,7 +168,10 @@ overrides = numbered(
     required("mark_given", Boolean),  # By the examiner, rather than worked out for them.
     Column("origin", Text),  # How the examiner came upon the response, in the console.
     Column("person_id", Id),  # Who may undo it there.
-    Column("restores", Id),  # The earlier one that an undo has brought back in this one.
+    Column("undone_at", Double),  # By that person.
+    # `mark` and `calibration` follow the response's result. Once they have, these are as given.
+    Column("first_mark", Double),
+    Column("first_calibration", Text),
     index_where("person_id IS NOT NULL", "person_id", "made_at"),
 )
 

@@ -8,7 +8,7 @@ from sqlalchemy import delete, exists, select
 
 from pictomark.db.database import Database
 from pictomark.db.dialects import clock
-from pictomark.db.people_tables import attempts, links, sessions
+from pictomark.db.people_tables import attempts, links, replies, sessions
 from pictomark.db.review_tables import attentions, errands, uploads
 from pictomark.errors import ServiceError
 
@@ -16,7 +16,7 @@ SECONDS_BETWEEN = 20
 
 
 def delete_expired(database: Database) -> None:
-    for table in uploads, errands, attentions, attempts, links, sessions:
+    for table in uploads, errands, attentions, attempts, links, replies, sessions:
         with database.reading() as connection:  # Looking needn't hold up SQLite's writers.
             expired = table.c.expires_at < clock(connection)
             found = connection.scalar(select(exists().where(expired)))

@@ -59,6 +59,8 @@ def history(exam: Exam, response_id: str) -> list[HistoryEvent]:
                 said |= {"current": row.id == override_id}
                 said |= {"origin": row.origin} if row.origin else {}
             events.append((row.made_at, "overridden" if row.decision else "withdrawn", said))
+            if row.undone_at:
+                events.append((row.undone_at, "undone", {"by": row.examiner}))
         failed = select(jobs).where(jobs.c.response_id == id_, jobs.c.failure.is_not(None))
         for row in connection.execute(failed):
             events.append((row.queued_at, "set_aside", {"reason": row.failure}))

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, insert, select, update
 
 from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.decisions import Decision
-from pictomark.db.dialects import clock
+from pictomark.db.dialects import AnyRow, clock
 from pictomark.db.tables import current_results, overrides, responses, results
 from pictomark.entries import require_name
 from pictomark.errors import ConflictError, InputError
@@ -36,7 +36,6 @@ class Provenance(NamedTuple):
     reason: str
     origin: str | None = None
     person_id: int | None = None
-    restores: int | None = None
 
 
 def override(
@@ -68,8 +67,8 @@ def record_override(
     require_name("examiner's name", provenance.examiner)
     if not provenance.reason.strip() or len(provenance.reason) > MAX_REASON_LENGTH:
         raise InputError(f"Give a reason, in at most {MAX_REASON_LENGTH:,} characters.")
-    if mark is not None and decision in (None, Decision.UNSCORABLE):
-        raise InputError("A mark needs a decision other than unscorable.")
+    if mark is not None and decision is None:
+        raise InputError("A mark needs a decision.")
     response = exam.response(connection, response_id)
     its_own = current_results.c.response_id == response.id
     current = (
@@ -92,17 +91,33 @@ def record_override(
     new = insert(overrides).values(**row, **provenance._asdict(), made_at=clock(connection))
     made = connection.execute(new.returning(overrides.c.id)).scalar_one()
     with recounting(connection, exam.id, responses.c.id == response.id):
-        connection.execute(
-            update(current_results).where(its_own).values(override_id=decision and made)
-        )
-    announce(
-        connection, exam.id, Event.OVERRIDDEN, select(current_results.c.response_id).where(its_own)
+        _let_count(connection, exam, response.id, made if decision else None)
+
+
+def undo_override(
+    connection: Connection, artifacts: ArtifactStore, exam: Exam, latest: AnyRow
+) -> None:
+    """What counted before it counts again, under its own examiner's name. Hold the ADDING lock."""
+    undone = update(overrides).where(overrides.c.id == latest.id)
+    connection.execute(undone.values(undone_at=clock(connection)))
+    earlier = select(overrides).filter_by(
+        response_id=latest.response_id, revision=latest.revision, undone_at=None
     )
+    before = connection.execute(earlier.order_by(overrides.c.id.desc())).first()
+    with recounting(connection, exam.id, responses.c.id == latest.response_id):
+        counting = before.id if before and before.decision else None
+        _let_count(connection, exam, latest.response_id, counting)
+
+
+def _let_count(connection: Connection, exam: Exam, response: int, override_id: int | None) -> None:
+    its_own = current_results.c.response_id == response
+    connection.execute(update(current_results).where(its_own).values(override_id=override_id))
+    changed = select(current_results.c.response_id).where(its_own)
+    announce(connection, exam.id, Event.OVERRIDDEN, changed)
 
 
 def range_of_marks(calibration: Calibration) -> tuple[float, float]:
-    levels = calibration.marker.levels if calibration.marker else ()
-    return min(*calibration.scale, *levels), max(*calibration.scale, *levels)
+    return calibration.scale_in_force.lowest, calibration.scale_in_force.highest
 
 
 def _require_on_scale(mark: float, calibration: Calibration) -> None:

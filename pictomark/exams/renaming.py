@@ -9,6 +9,7 @@ from pictomark.entries import require_name
 from pictomark.errors import ConflictError, InputError
 from pictomark.exams.exam import Exam, LockMode
 from pictomark.exams.prompts import StoredPrompt
+from pictomark.exams.stats.search_index import reindex
 
 RESULTS_PER_STATEMENT = 2_000
 
@@ -38,6 +39,7 @@ def rename_response(exam: Exam, response_id: str, name: str, candidate: str) -> 
         its = responses.c.id == (id_ := exam.response(connection, response_id).id)
         _rename(connection, responses, id_, name, responses.c.exam_id == exam.id)
         connection.execute(update(responses).where(its).values(candidate=candidate or None))
+        reindex(connection, [id_])
         _rewrite_results(connection, exam, its, "response_id", response_id, name)
 
 

@@ -30,6 +30,7 @@ from pictomark.exams.exam import Exam, LockMode, lock_exam
 from pictomark.exams.prompts import prompt_rows, register_pictures, register_settings
 from pictomark.exams.queueing import enqueue
 from pictomark.exams.stats.counting import count_submitted, recounting
+from pictomark.exams.stats.search_index import reindex
 from pictomark.scoring.prompts import PromptSettings
 
 ROWS_PER_STATEMENT = 10_000
@@ -179,6 +180,7 @@ class Intake:
                 changed[id_] = entry
         if claimed:
             self._connection.execute(UPDATE_BY_ROW, claimed)
+            reindex(self._connection, [each["row"] for each in claimed])
         if changed and self._revise:
             revised = among(self._connection, responses.c.id, changed)
             with recounting(self._connection, self._exam.id, revised):

@@ -46,6 +46,10 @@ def sign_in(site, status=200, path="/sign-in", **fields):
     return visitor.post(path, status, **{"name": "Examiner A", "password": PASSWORD} | fields)
 
 
+def secret_in(shown):
+    return shown.html.find(id="link")["value"].rpartition("/")[2]
+
+
 def let_expire(database, table):
     with database.transaction() as connection:
         connection.execute(update(table).values(expires_at=0))
@@ -115,9 +119,6 @@ def test_one_address_cant_try_name_after_name(embedded_site, quick_hashes, monke
 def test_an_administrator_invites_resets_and_removes(embedded_site, quick_hashes):
     site, head = embedded_site, Visitor.signed_in(embedded_site)
 
-    def secret_in(shown):
-        return shown.html.find(id="link")["value"].rpartition("/")[2]
-
     colleague, _ = join(site, secret_in(head.post("/people", name="Examiner B")))
     assert "already called" in head.post("/people", 409, name="examiner b").text
     colleague.get("/people", 403)
@@ -137,6 +138,28 @@ def test_an_administrator_invites_resets_and_removes(embedded_site, quick_hashes
     kept = Visitor(site, dict(head.cookies))
     head.post("/sign-out")
     assert "sign-in" in kept.get("/").url
+
+
+def test_a_reload_repeats_no_form(embedded_site, quick_hashes):
+    site, head = embedded_site, Visitor.signed_in(embedded_site)
+    head.post("/people", name="Examiner B")
+    shown = head.post("/people/2/link")
+    join(site, secret_in(shown))
+    assert not head.get(shown.url).html.find(id="link")
+    sign_in(site, name="Examiner B")
+
+    refused = head.post("/people", 409, name="Examiner B")
+    assert refused.url.startswith("/console/people?reply=")
+    assert "already called" not in head.get(refused.url).text
+
+
+@pytest.mark.parametrize("deed", ["remove", "role", "link"])
+def test_an_administrators_links_end_with_their_rights(embedded_site, quick_hashes, deed):
+    head, other = (Visitor.signed_in(embedded_site, name) for name in ("Head", "Other"))
+    kept, theirs = (secret_in(by.post("/people", name=by.person.name * 2)) for by in (head, other))
+    head.post(f"/people/2/{deed}", role="examiner")
+    join(embedded_site, theirs, status=404)
+    join(embedded_site, kept)
 
 
 def test_two_organisations_can_share_a_name(embedded_site, quick_hashes):
@@ -166,7 +189,7 @@ def test_no_page_serves_a_stranger_or_another_organisation(embedded_site):
     for path in "review/1", "history/1", "prompts/1", "review?prompt=1", f"pictures/{digest}":
         outsider.get(f"/exams/2/{path}", 404)
     outsider.post("/exams/2/review/1", 404, seen="1.0", decision="off_topic")
-    assert not outsider.get("/exams/2/review?view=all&q=on").texts(".scripts li")
+    assert not outsider.get("/exams/2/review?view=all&q=cat").texts(".scripts li")
     assert outsider.get("/").texts(".name") == ["theirs"]
 
 

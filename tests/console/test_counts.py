@@ -30,7 +30,13 @@ def assert_true_counts(desk):
     exam, records = desk.exam, desk.records()
     found, each = overview_of(exam), records.values()
     buckets = {
-        n: (r["decision"], bool(r["suspect_words"]), "override" in r) for n, r in records.items()
+        n: (
+            r["decision"],
+            bool(r["suspect_words"]),
+            "override" in r,
+            r["mark"] is None and n != "blank",
+        )
+        for n, r in records.items()
     }
     assert found.whole.buckets == Counter(buckets.values())
     assert found.whole.unscored == exam.waiting()

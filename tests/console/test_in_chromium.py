@@ -1,6 +1,7 @@
 """An examiner's whole job in a real browser, against `pictomark serve` as it first starts."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from benchmarks.servers import eventually
 from pictomark.accounts.people import people_of
 from pictomark.exams.exam import Exam
 from tests.console.test_calibrating import honest_answers, label
-from tests.console.visitors import PASSWORD
+from tests.console.visitors import PASSWORD, Visitor
 from tests.queueing import DOUBTFUL, OFF_TOPIC, entry
 from tests.serving import working
 from tests.support import CAT, COFFEE, pictomark, write_csv
@@ -118,7 +119,7 @@ def test_from_upload_through_review_and_calibration_to_an_approved_run(
     assert page.locator(".answer").inner_text() == f"{MARKUP} {OFF_TOPIC}"
     examiner.press("c")
     examiner.press("u")
-    examiner.sees("Your verdict is undone.")
+    examiner.sees("That is undone.")
     examiner.press("2")
     first, second, *_ = desk.records().values()
     assert (first["mark"], first["override"]["reason"]) == (4, "It is no 1 dog.")
@@ -192,3 +193,27 @@ def test_from_upload_through_review_and_calibration_to_an_approved_run(
 
     assert "torch" not in Path(f"/proc/{server.process.pid}/maps").read_text()
     assert not any(word in server.output() for word in ("dog", "summer", '"error"'))
+
+
+def test_a_double_click_or_key_press_decides_one_response(embedded_site, page):
+    desk, cookies = embedded_site.desk, Visitor.signed_in(embedded_site).cookies
+    desk.score([entry(f"r{number}", OFF_TOPIC) for number in range(5)])
+    url = f"{embedded_site.url}/console/exams/1/review/next"
+    page.context.add_cookies(
+        [{"name": n, "value": v, "url": embedded_site.url} for n, v in cookies.items()]
+    )
+    page.clock.set_fixed_time(1_000)
+    page.goto(url)
+    box = page.get_by_role("button", name="On topic").bounding_box()
+    click, key = (
+        partial(page.mouse.click, box["x"] + 9, box["y"] + 9),
+        partial(page.keyboard.press, "1"),
+    )
+    for done, press in enumerate([click, click, key, key], 1):
+        page.clock.set_fixed_time(1_000 + done)
+        with page.expect_navigation():
+            press()
+        page.clock.set_fixed_time(1_000 + done + 0.45)
+        press()
+        assert page.locator("body[aria-busy]").count() == 0
+        assert list(desk.decisions().values()).count("on_topic") == done

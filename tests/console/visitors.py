@@ -10,6 +10,7 @@ from pictomark.accounts.sessions import open_session
 from pictomark.server.console.cookies import SECRET, Cookies, form_token
 
 PASSWORD = "four plain words here"
+AT_THE_DOOR = {400, 403, 404, 405, 413, 503}  # The form wasn't taken, so sending it again is safe.
 
 
 class Shown(NamedTuple):
@@ -65,14 +66,16 @@ class Visitor:
             self.cookies |= {name: each.value for name, each in SimpleCookie(line).items()}
         if reply.status == 303:
             return self.get(reply.headers["location"], status)
+        assert method == "GET" or reply.status in AT_THE_DOOR, "A form got a page as its reply."
         assert reply.status in (status if isinstance(status, set) else {status}), reply.data
         is_page = reply.headers["content-type"].startswith("text/html")
         html = BeautifulSoup(reply.data.decode() if is_page else "", "html.parser")
         return Shown(path, html, reply.headers, reply.data)
 
     def decide(self, shown, decision, status=200, **fields):
-        action = shown.html.find(id="verdict")["action"]
-        return self.post(action, status, seen=shown.value("seen"), decision=decision, **fields)
+        form = shown.html.find(id="verdict")
+        filled = {each["name"]: each["value"] for each in form("input") if each["name"] != "token"}
+        return self.post(form["action"], status, decision=decision, **filled | fields)
 
     def undo(self, shown, status=200):
         return self.post(

@@ -14,6 +14,7 @@ from pictomark.db.tables import responses
 from pictomark.entries import Entry
 from pictomark.exams.exam import Exam
 from pictomark.exams.importing.comparison import Comparison, Pairing, compare, in_parts
+from pictomark.exams.stats.search_index import reindex
 from pictomark.exams.submission import (
     UPDATE_BY_ROW,
     Intake,
@@ -68,6 +69,7 @@ def store_import(
         for new, old in found.annotated
     ]:
         connection.execute(UPDATE_BY_ROW, notes)
+        reindex(connection, [old.id for _, old in found.annotated])
     revised = len(replaced) - len(found.filled)
     if found.new or revised or notes:
         record = insert(imports).values(

@@ -20,6 +20,7 @@ from pictomark.exams.erasure import empty_the_journal, erase_within
 from pictomark.exams.exam import Exam, LockMode
 from pictomark.exams.queueing import enqueue
 from pictomark.exams.stats.counting import recounting
+from pictomark.exams.stats.search_index import reindex
 from pictomark.exams.submission import CONTENT, retire_texts
 
 IMPORTS_LISTED = 20
@@ -58,6 +59,7 @@ def undo_import(exam: Exam, number: int) -> tuple[int, int]:
         _require_no_later_change(connection, number, _added_by(record) | touched)
         with recounting(connection, exam.id, touched):
             restored = sum(_restore(connection, exam, each) for each in changes)
+        reindex(connection, [each.response_id for each in changes])
         deleted = erase_within(connection, exam, _added_by(record))
         connection.execute(delete(imports).where(ours))
     empty_the_journal(exam.database)

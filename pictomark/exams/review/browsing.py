@@ -4,16 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, literal, select, text
+from sqlalchemy import ColumnElement, Connection, select, text
 
 from pictomark.calibration.decisions import Decision
-from pictomark.db.dialects import TypedText
 from pictomark.db.review_tables import samples
+from pictomark.db.search_terms import OF_TEXT, terms_in
 from pictomark.db.stats_tables import listings
-from pictomark.db.tables import responses
 from pictomark.exams.exam import Exam
 from pictomark.exams.stats.buckets import BUCKETS, Bucket
 from pictomark.exams.stats.overview import BucketCounts
+from pictomark.exams.stats.search_index import holding
+
+SHORTEST_START = 3
 
 
 class View(NamedTuple):
@@ -43,7 +45,7 @@ class Selection:
     exam: Exam
     view: str = FLAGGED  # One of the VIEWS, or the SAMPLE.
     prompt_id: int | None = None
-    search: str = ""
+    search: str = ""  # Words of the text.
 
     @property
     def shown_as(self) -> View:
@@ -86,19 +88,7 @@ class Selection:
         return list(connection.scalars(later.order_by(samples.c.place).limit(size)))
 
     def _searched(self, connection: Connection, response: int, size: int) -> list[int]:
-        """An id or a candidate is found by its index. Anything else is sought in the texts."""
-        ours, listed = responses.c.exam_id == self.exam.id, self._is_listed(responses.c.id)
-        known = set(connection.scalars(select(responses.c.id).where(ours, self._is("name"))))
-        by_candidate = select(responses.c.id, responses.c.exam_id).where(self._is("candidate"))
-        known |= {id_ for id_, its in connection.execute(by_candidate) if its == self.exam.id}
-        if known:
-            found = select(responses.c.id).where(responses.c.id.in_(known), listed)
-            return sorted(id_ for id_ in connection.scalars(found) if id_ > response)[:size]
-        escaped = self.search.replace("/", "//").replace("%", "/%").replace("_", "/_")
-        pattern = func.lower(literal(f"%{escaped}%", TypedText))
-        holding = func.lower(responses.c.text).like(pattern, escape="/")
-        later = select(responses.c.id).where(ours, responses.c.id > response, holding, listed)
-        return list(connection.scalars(later.order_by(responses.c.id).limit(size)))
-
-    def _is(self, column: str) -> ColumnElement[bool]:
-        return responses.c[column] == bindparam(None, self.search, TypedText)
+        """Short words begin too many others, so a search that has only those takes them whole."""
+        terms = terms_in(self.search, self.exam.id, OF_TEXT)
+        whole = all(len(word) < SHORTEST_START for word in self.search.split())
+        return holding(connection, terms, self._is_listed, response, size, whole=whole)

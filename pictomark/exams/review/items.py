@@ -1,5 +1,6 @@
 """A response as an examiner meets it: with its prompt, its result, and the state that they saw."""
 
+import json
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, select
 
 from pictomark.db.dialects import AnySelect, among
+from pictomark.db.search_terms import name_in
 from pictomark.db.tables import overrides, responses, results
 from pictomark.entries import Outcome
 from pictomark.errors import NotFoundError
@@ -24,6 +26,10 @@ class ReviewItem(NamedTuple):
     picture: str | None  # The digest of the one that it was scored with.
     # It changes with each revision and each verdict, so it shows whether a page is out of date.
     state: str
+    text: str
+    candidate: str
+    writer: str  # Their name, if the response came with it.
+    mark_given: bool  # Whether an examiner typed the mark that counts.
 
 
 def review_items(connection: Connection, exam: Exam, ids: Sequence[int]) -> list[ReviewItem]:
@@ -36,6 +42,10 @@ def review_items(connection: Connection, exam: Exam, ids: Sequence[int]) -> list
             outcome(row) if row.record else None,
             row.picture,
             f"{row.revision}.{row.last_override or 0}",
+            row.text,
+            row.candidate or "",
+            name_in(json.loads(row.other_columns or "{}")),
+            bool(row.mark_given),
         )
         for row in connection.execute(_items().where(among(connection, responses.c.id, ids)))
         if row.exam_id == exam.id
@@ -51,9 +61,12 @@ def review_item(connection: Connection, exam: Exam, id_: int) -> ReviewItem:
 
 @cache
 def _items() -> AnySelect:
-    last = select(func.max(_any_override.c.id)).where(_any_override.c.response_id == responses.c.id)
+    last = select(func.max(_any_override.c.id)).where(
+        _any_override.c.response_id == responses.c.id, _any_override.c.undone_at.is_(None)
+    )
     return current_outcomes().add_columns(
         *responses.c["name", "exam_id", "prompt_id"],
         results.c.picture,
+        overrides.c.mark_given,
         last.scalar_subquery().label("last_override"),
     )

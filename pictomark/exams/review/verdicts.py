@@ -2,28 +2,32 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, select
 
 from pictomark.accounts.people import Person
 from pictomark.calibration.decisions import Decision
 from pictomark.db.dialects import AnyRow, clock
 from pictomark.db.review_tables import samples
-from pictomark.db.tables import current_results, overrides, responses
+from pictomark.db.tables import overrides, responses
 from pictomark.errors import ConflictError
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.exam import Exam, LockMode
-from pictomark.exams.overrides import MAX_REASON_LENGTH, Origin, Provenance, record_override
+from pictomark.exams.overrides import Origin, Provenance, record_override, undo_override
 from pictomark.exams.review.browsing import SAMPLE, Selection
 from pictomark.exams.review.items import ReviewItem, review_item
 from pictomark.exams.stats.buckets import FLAGS
 
 UNDOABLE_HOURS = 12
+_NO_NOTE = " in the console."
+_USUAL_REASONS = {deed + _NO_NOTE for deed in ("Labelled", "Confirmed", "Decided")}
+_later = overrides.alias()
 
 
 class Verdict(NamedTuple):
     decision: Decision | None  # None lets the model's result count again.
     mark: float | None = None
     note: str = ""
+    scale: str = ""  # The one on the examiner's screen, in words.
 
 
 def give_verdict(
@@ -42,36 +46,54 @@ def give_verdict(
         if item.state != seen:
             raise ConflictError(_overtaken(item, seen))
         result = item.outcome.result if item.outcome else None
+        if result and verdict.mark is not None and verdict.scale:
+            scale = artifacts.calibration(result.versions.calibration).scale_in_force
+            if str(scale) != verdict.scale:
+                raise ConflictError(
+                    f"The marks now run from {scale}, so yours wasn't saved. Type it on that scale."
+                )
         by_model = result and result.model_decision
         drawn = select(samples.c.at_random).where(samples.c.response_id == response)
         if selection.view == SAMPLE and (at_random := connection.scalar(drawn)) is not None:
-            origin, usual = Origin.RANDOM if at_random else Origin.DOUBTFUL, "Labelled"
+            origin, deed = Origin.RANDOM if at_random else Origin.DOUBTFUL, "Labelled"
         else:
             flagged = by_model in FLAGS or (result and result.suspect_words)
             origin = Origin.FLAGGED if flagged else Origin.BROWSING
-            usual = "Confirmed" if verdict.decision == by_model else "Decided"
-        reason = verdict.note.strip() or (
-            f"{usual} in the console." if verdict.decision else "Withdrawn in the console."
-        )
+            deed = "Confirmed" if verdict.decision == by_model else "Decided"
+        reason = verdict.note.strip() or (deed if verdict.decision else "Withdrawn") + _NO_NOTE
         provenance = Provenance(person.name, reason, origin, person.id)
         record_override(connection, artifacts, exam, item.name, *verdict[:2], provenance)
 
 
+def standing_verdict(item: ReviewItem, person: Person) -> Verdict:
+    """What the form starts with. A colleague's note stays theirs."""
+    result = item.outcome.result if item.outcome else None
+    if not (result and (override := result.override)):
+        return Verdict(None)
+    own_note = override.examiner == person.name and override.reason not in _USUAL_REASONS
+    mark = result.mark if item.mark_given else None
+    return Verdict(result.decision, mark, override.reason if own_note else "")
+
+
 def last_verdict(connection: Connection, exam: Exam, person: Person) -> AnyRow | None:
-    """Their latest that still counts, which is the one that they can undo."""
-    counting = select(current_results.c.override_id).where(
-        current_results.c.response_id == overrides.c.response_id
-    )
+    """Their latest verdict or withdrawal that nothing has replaced, which they can undo."""
     its_own = responses.c.id == overrides.c.response_id
     # As subqueries, so that the search begins from the person whatever the exam's size.
-    exam_id, name, text = (
+    exam_id, revision, text = (
         select(column).where(its_own).scalar_subquery()
-        for column in responses.c["exam_id", "name", "text"]
+        for column in responses.c["exam_id", "revision", "text"]
     )
-    theirs = select(overrides, name.label("name"), text.label("text")).where(
+    replaced = exists().where(
+        _later.c.response_id == overrides.c.response_id,
+        _later.c.id > overrides.c.id,
+        _later.c.undone_at.is_(None),
+    )
+    theirs = select(overrides, text.label("text")).where(
         overrides.c.person_id == person.id,
         overrides.c.made_at > clock(connection) - 3_600 * UNDOABLE_HOURS,
-        counting.scalar_subquery() == overrides.c.id,
+        overrides.c.undone_at.is_(None),
+        ~replaced,
+        revision == overrides.c.revision,
         exam_id == exam.id,
     )
     return connection.execute(theirs.order_by(overrides.c.made_at.desc()).limit(1)).one_or_none()
@@ -85,22 +107,7 @@ def undo_verdict(artifacts: ArtifactStore, exam: Exam, person: Person, number: i
             raise ConflictError(
                 "Nothing was undone: that verdict has been replaced or undone since."
             )
-        earlier = select(overrides).where(
-            overrides.c.response_id == last.response_id,
-            overrides.c.revision == last.revision,
-            overrides.c.id < (last.restores or last.id),
-        )
-        before = connection.execute(earlier.order_by(overrides.c.id.desc())).first()
-        if before and before.decision:
-            reason = f"Undone, which brings back the verdict of {before.examiner}: {before.reason}"
-            restored = Decision(before.decision), before.mark if before.mark_given else None
-            undoable_by = person.id if before.person_id == person.id else None
-            original = before.origin, undoable_by, before.restores or before.id
-            provenance = Provenance(person.name, reason[:MAX_REASON_LENGTH], *original)
-            record_override(connection, artifacts, exam, last.name, *restored, provenance)
-        else:
-            undone = Provenance(person.name, "Undone in the console.")
-            record_override(connection, artifacts, exam, last.name, None, None, undone)
+        undo_override(connection, artifacts, exam, last)
     return int(last.response_id)
 
 
@@ -111,5 +118,5 @@ def _overtaken(item: ReviewItem, seen: str) -> str:
     elif result and result.override:
         news = f"{result.override.examiner} gave a verdict on this response"
     else:
-        news = "A verdict on this response was withdrawn"
+        news = "A verdict on this response was withdrawn or undone"
     return f"{news} after your page was loaded, so yours wasn't saved. This is how it stands now."

@@ -1,4 +1,4 @@
-"""Keeping the counts and listings in step with the current results.
+"""Keeping the counts, listings and text index in step with the current results.
 
 Those who hold an exam's ADDING or ALONE lock write one at a time. Workers share their lock, so they
 have rows of their own, and take them in a fixed order.
@@ -14,9 +14,10 @@ from sqlalchemy import ColumnElement, Connection, case, delete, func, select, te
 
 from pictomark.db.dialects import AnyRow, AnySelect, among, upsert
 from pictomark.db.stats_tables import counts, listings
-from pictomark.db.tables import current_results, overrides, responses, results
+from pictomark.db.tables import responses, results
 from pictomark.exams.outcomes import WITH_OUTCOMES, iso_time
-from pictomark.exams.stats.buckets import BUCKET, FLAGS
+from pictomark.exams.stats.buckets import BUCKET, FLAGS, MARK
+from pictomark.exams.stats.search_index import add_to_index, purge_index
 
 BANDS = 10
 # By facet, value, prompt, and whether the model flagged them.
@@ -48,6 +49,7 @@ def count_scored(connection: Connection, exam_id: int, ids: Collection[int]) -> 
         if facet == Facet.BUCKET:
             change[_unscored(prompt_id)] -= count
     _list(connection, which)
+    add_to_index(connection, ids)
     _add(connection, exam_id, change, by_workers=True)
 
 
@@ -66,6 +68,7 @@ def merge_counts(connection: Connection, exam_id: int) -> None:
     """After an erasure, since rows that cancel out would still tell of what was there."""
     gone = connection.execute(delete(counts).where(counts.c.exam_id == exam_id).returning(counts))
     _add(connection, exam_id, as_counts(gone), by_workers=False)
+    purge_index(connection)
 
 
 def as_counts(rows: Iterable[AnyRow]) -> Counts:
@@ -104,9 +107,8 @@ def _unscored(prompt_id: int) -> tuple[str, str, int, bool]:
 @cache
 def _kinds() -> AnySelect:
     band = case(*((results.c.relevance >= at / BANDS, at) for at in reversed(range(BANDS))))
-    mark = case((current_results.c.override_id.is_(None), results.c.mark), else_=overrides.c.mark)
     by_model = results.c["decision", "calibration", "picture", "settings"]
-    kinds = responses.c.prompt_id, BUCKET, band, mark, responses.c.submitted_at, *by_model
+    kinds = responses.c.prompt_id, BUCKET, band, MARK, responses.c.submitted_at, *by_model
     # By number, because PostgreSQL can't tell that two expressions with parameters are the same.
     places = text(", ".join(str(place) for place in range(1, len(kinds) + 1)))
     return select(*kinds, func.count()).select_from(WITH_OUTCOMES).group_by(places)

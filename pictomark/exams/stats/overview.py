@@ -49,14 +49,6 @@ class BucketCounts(Counter[Bucket]):
     def to_review(self) -> int:
         return sum(n for bucket, n in self.items() if bucket.awaits_review)
 
-    @property
-    def unscorable_unseen(self) -> int:
-        return sum(
-            n
-            for bucket, n in self.items()
-            if bucket.decision is Decision.UNSCORABLE and not bucket.reviewed
-        )
-
 
 class Summary:
     def __init__(self) -> None:

@@ -15,6 +15,7 @@ from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.pages import (
     access,
     calibrating,
+    candidate,
     deliveries,
     exporting,
     gradebook,
@@ -35,7 +36,7 @@ from pictomark.server.media import Media
 
 PARTS = (
     *(access, people, overview, setting_up, prompt, importing, managing, pictures),
-    *(trying, review, calibrating, runs, records, deliveries),
+    *(trying, review, candidate, calibrating, runs, records, deliveries),
     *(gradebook, exporting),
 )
 

@@ -1,4 +1,4 @@
-"""The console's two cookies: a secret, and a line of news for the next page."""
+"""The console's cookies: a secret, and a line of news or a new link for the next page."""
 
 import hmac
 from urllib.parse import quote, unquote, urlsplit
@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from pictomark.server.console import ROOT
 
-SECRET, NEWS = "pictomark", "pictomark-news"
+SECRET, NEWS, LINK = "pictomark", "pictomark-news", "pictomark-link"
 LONGEST_VALUE = 300
 
 

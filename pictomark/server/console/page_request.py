@@ -11,10 +11,12 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from pictomark.accounts.people import Person
+from pictomark.calibration.scale import Scale
 from pictomark.errors import InputError, NotFoundError
 from pictomark.exams.exam import Exam
 from pictomark.exams.prompts import StoredPrompt, prompts_of
 from pictomark.exams.stats.overview import buckets_of
+from pictomark.scoring.results import Override, Versions
 from pictomark.server.console import ROOT
 from pictomark.server.console.cookies import NEWS, SECRET, Cookies, form_token
 from pictomark.server.console.rendering import render
@@ -66,6 +68,11 @@ class PageRequest:
 
     def layout_of(self, digest: str) -> MediaLayout:
         return layout_of(self.database, digest)
+
+    def scale_of(self, marked: Versions | Override) -> Scale:
+        """The one that the model's mark is on, or an examiner's."""
+        scale: Scale = self.artifacts.calibration(marked.calibration).scale_in_force
+        return scale
 
     def number(self, name: str) -> int:
         """From the path."""

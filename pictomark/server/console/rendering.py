@@ -12,10 +12,10 @@ from pictomark.formats.results.wording import describe_suspect
 from pictomark.scoring.results import Result
 from pictomark.server.console import ROOT
 from pictomark.server.console.assets import asset_address
-from pictomark.server.console.wording import DECISIONS, counted, percent
+from pictomark.server.console.wording import DECISIONS, TASKS, counted, percent, summary
 from pictomark.templating import templates_in
 
-SHADES = {"astray": 0.1, "doubtful": 0.8, "fitting": float("inf")}
+SHADES = {"astray": 0.1, "doubtful": 0.8}
 
 
 def render(template: str, values: dict[str, Any]) -> str:
@@ -35,13 +35,19 @@ def _shaded(text: str, result: Result) -> Markup:
 
 
 _environment = templates_in(__package__)
-_environment.globals |= {"root": ROOT, "asset": asset_address, "decisions": DECISIONS}
+_environment.globals |= {
+    "root": ROOT,
+    "asset": asset_address,
+    "decisions": DECISIONS,
+    "tasks": TASKS,
+}
 _environment.filters |= {
     "counted": counted,
     "number": "{:,}".format,
     "mark": "{:g}".format,
     "percent": percent,
     "shaded": _shaded,
+    "summary": summary,
     "suspect": describe_suspect,
     "when": _when,
 }

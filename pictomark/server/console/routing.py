@@ -4,7 +4,7 @@ import hmac
 from collections.abc import Awaitable, Callable
 from enum import Enum
 from typing import NamedTuple, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -19,6 +19,7 @@ from pictomark.server.api.gate import MAX_UPLOAD_BYTES
 from pictomark.server.bodies import at_most
 from pictomark.server.console import ROOT
 from pictomark.server.console.page_request import PageRequest
+from pictomark.server.console.replies import shown_at, waiting_reply
 from pictomark.server.statuses import told
 
 # It runs in a thread. One that must then wait returns what to await.
@@ -31,6 +32,8 @@ _OUT_OF_DATE = (
     "the page and try again. The console needs cookies."
 )
 _SIGNED_OUT = "You had been signed out, so that wasn't saved. Sign in, then go back to your page."
+LIVE_HEADER = "pictomark-live"  # A script sent the form, and will show the reply in its own page.
+_paths: dict[Page, str] = {}  # Of each page that can be fetched.
 
 
 class Who(Enum):
@@ -62,6 +65,8 @@ class Pages:
     ) -> Callable[[Same], Same]:
         def add(page: Same) -> Same:
             door = _Door(page, who, again, most_bytes)
+            if method == "GET":
+                _paths[page] = self._prefix + path
             self.routes.append(Route(self._prefix + path, door.answer, methods=[method]))
             return page
 
@@ -77,11 +82,12 @@ class _Door(NamedTuple):
     async def answer(self, http: Request) -> Response:
         request = PageRequest(http)
         try:
-            if refused := await run_in_threadpool(self._admit, request):
-                return refused
+            if early := await run_in_threadpool(self._admit, request):
+                return early
             if http.method == "POST":
                 await self._read_form(request)
-            reply = await run_in_threadpool(self._show, request)
+            show = self._take_form if http.method == "POST" else self.page
+            reply = await run_in_threadpool(show, request)
             return reply if isinstance(reply, Response) else await reply
         except HTTPException as error:
             return request.refuse(error.status_code, error.detail)
@@ -93,6 +99,8 @@ class _Door(NamedTuple):
             await request.form.close()
 
     def _admit(self, request: PageRequest) -> Response | None:
+        if request.http.method == "GET" and (waiting := waiting_reply(request)):
+            return waiting
         if self.who is Who.ANYONE:
             return None
         http, request.signed_in = request.http, signed_in_with(request.database, request.secret)
@@ -122,7 +130,22 @@ class _Door(NamedTuple):
         if not hmac.compare_digest(sent, request.token.encode()):
             raise HTTPException(403, _OUT_OF_DATE)
 
-    def _show(self, request: PageRequest) -> Response | Awaitable[Response]:
+    def _take_form(self, request: PageRequest) -> Response | Awaitable[Response]:
+        """The browser is always sent onward, so that a reload never repeats the deed."""
+        try:
+            reply = self._try_form(request)
+        except InputError as error:
+            reply = request.refuse(*told(error))
+        if not isinstance(reply, Response) or reply.media_type != "text/html":
+            return reply
+        if LIVE_HEADER in request.http.headers:
+            return reply
+        given = {name: quote(value, safe="") for name, value in request.http.path_params.items()}
+        return shown_at(
+            request, ROOT + _paths.get(self.again or self.page, "/").format(**given), reply
+        )
+
+    def _try_form(self, request: PageRequest) -> Response | Awaitable[Response]:
         try:
             return self.page(request)
         except InputError as error:

@@ -1,9 +1,12 @@
 """Results in an examiner's words."""
 
+from dataclasses import replace
+
 from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.decisions import Decision
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.review.items import ReviewItem
+from pictomark.scoring.prompts import Task
 from pictomark.scoring.results import Result
 
 DECISIONS = {
@@ -11,6 +14,13 @@ DECISIONS = {
     Decision.REVIEW.value: "In doubt",
     Decision.OFF_TOPIC.value: "Off topic",
     Decision.UNSCORABLE.value: "Unscorable",
+}
+TASKS = {
+    Task.DESCRIBE: "Describe the picture",
+    Task.STORY: "Tell the story",
+    Task.COMPARE: "Compare the pictures",
+    Task.CHART: "Report on a chart",
+    Task.CREATIVE: "Creative writing",
 }
 
 
@@ -33,27 +43,25 @@ def reasons_for(item: ReviewItem, artifacts: ArtifactStore) -> list[str]:
     return reasons(result, artifacts.calibration(result.versions.calibration), item.picture)
 
 
+def summary(result: Result) -> str:
+    """The model's own explanation, less the key points and words, which a page lists in full."""
+    by_model = replace(result, decision=result.model_decision, override=None)
+    brief = replace(by_model, points_covered=[], points_missed=[], suspect_words=[])
+    return " ".join(brief.explanation)
+
+
 def reasons(result: Result, calibration: Calibration, picture: str) -> list[str]:
-    """Why the model decided as it did. `picture` is the digest of the one that it saw."""
-    advice = [each.message for each in result.advisories]
+    """The figures behind the model's decision. `picture` is the digest of the one that it saw."""
     if (relevance := result.relevance) is None:
-        return advice
+        return []
     limits, decision = calibration.thresholds(picture), result.model_decision
-    its, passing = f"Its relevance is {percent(relevance)}", percent(limits.review_below)
+    its = f"Its relevance is {percent(relevance)}"
     if decision == Decision.OFF_TOPIC:
-        floor = percent(limits.off_topic_below)
-        why = f"It doesn't seem to be about the picture. {its}, and below {floor} is off topic."
-    elif relevance < limits.off_topic_below:
-        why = (
-            f"It scores as off topic, but unusual wording or spelling may be to blame. {its}, "
-            "so a person should decide."
-        )
-    elif relevance < limits.review_below:
-        why = f"It may not be about the picture. {its}, short of the {passing} that passes."
-    elif decision == Decision.REVIEW and not advice:
-        why = (
-            f"It resembles this exam's good answers, but by itself fits the picture poorly. {its}."
-        )
-    else:
-        return [*advice, f"{'Otherwise it' if advice else 'It'} fits the picture. {its}."]
-    return [why, *advice]
+        return [f"{its}, and below {percent(limits.off_topic_below)} is off topic."]
+    if relevance < limits.off_topic_below:
+        return [f"{its}, which is off topic.", "Unusual wording or spelling may be the cause."]
+    if relevance < limits.review_below:
+        return [f"{its}, short of the {percent(limits.review_below)} that passes."]
+    if decision == Decision.REVIEW and not result.advisories:
+        return [f"{its}.", "It is like this exam's good answers, but alone it fits less well."]
+    return [f"{its}."]

@@ -6,6 +6,7 @@ from pictomark.accounts import links
 from pictomark.accounts.people import Person, Role, people_of, remove_person, set_role
 from pictomark.errors import InputError, NotFoundError
 from pictomark.server.console import ROOT, link_to
+from pictomark.server.console.cookies import LINK
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.routing import Pages, Who
 
@@ -14,29 +15,32 @@ pages = Pages("/people")
 
 @pages.get(who=Who.ADMINISTRATORS)
 def people_page(request: PageRequest) -> Response:
-    return _page(request, "", "")
-
-
-def _page(request: PageRequest, invited: str, secret: str) -> Response:
-    return request.page(
+    """A new link comes in a cookie, so it is in no address, log or table. It is shown once."""
+    secret, _, invited = request.cookies.read(request.http, LINK).partition(" ")
+    reply = request.page(
         "people",
         people=people_of(request.database, request.person.organisation),
         invited=invited,
         link=secret and link_to(request.settings.public_url or "", secret),
         hours=links.LINK_HOURS,
     )
+    if secret:
+        request.cookies.write(reply, LINK, "")
+    return reply
 
 
 @pages.post(who=Who.ADMINISTRATORS, again=people_page)
 def invite(request: PageRequest) -> Response:
-    name, organisation = request.typed("name"), request.person.organisation
-    return _page(request, name, links.invite(request.database, organisation, name, _role(request)))
+    name, by = request.typed("name"), request.person
+    secret = links.invite(request.database, by.organisation, name, _role(request), by)
+    return _with_link(request, name, secret)
 
 
 @pages.post("/{person}/link", Who.ADMINISTRATORS, again=people_page)
 def reset(request: PageRequest) -> Response:
     colleague = _colleague(request)
-    return _page(request, colleague.name, links.reset(request.database, colleague))
+    secret = links.reset(request.database, colleague, request.person)
+    return _with_link(request, colleague.name, secret)
 
 
 @pages.post("/{person}/role", Who.ADMINISTRATORS, again=people_page)
@@ -50,6 +54,12 @@ def change_role(request: PageRequest) -> Response:
 def remove(request: PageRequest) -> Response:
     remove_person(request.database, colleague := _colleague(request))
     return request.go(f"{ROOT}/people", f"{colleague.name} is removed. Their verdicts stay.")
+
+
+def _with_link(request: PageRequest, name: str, secret: str) -> Response:
+    reply = request.go(f"{ROOT}/people")
+    request.cookies.write(reply, LINK, f"{secret} {name}")
+    return reply
 
 
 def _role(request: PageRequest) -> Role:

@@ -20,19 +20,12 @@ from pictomark.formats.prompt_settings import (
     typed_key_point,
     typed_panels,
 )
-from pictomark.scoring.prompts import KeyPoint, PromptSettings, Task
+from pictomark.scoring.prompts import KeyPoint, PromptSettings
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.pages.setting_up import UPLOADS, uploaded_picture
 from pictomark.server.console.routing import Pages, Who
 
 pages = Pages("/exams/{exam}/prompts/{prompt}")
-_TASK_TITLES = {
-    Task.DESCRIBE: "Describe the picture",
-    Task.STORY: "Tell the story",
-    Task.COMPARE: "Compare the pictures",
-    Task.CHART: "Report on a chart",
-    Task.CREATIVE: "Creative writing",
-}
 _POINT_FIELDS = ("point_name", "point_also", "point_weight", "point_picture")
 PointRow = tuple[str, ...]  # A key point as the form holds it.
 
@@ -52,7 +45,6 @@ def prompt_page(request: PageRequest) -> Response:
         settings=settings,
         summary=summary,
         asked=question_of(request.exam, prompt),
-        tasks=_TASK_TITLES,
         split=split,
         panels=panels,
         boxes=panels_as_text(panels, "\n"),

@@ -31,7 +31,7 @@ def _page(request: PageRequest, **values: Any) -> Response:
     return request.page("try", prompt=prompt, question=question, longest=MAX_TEXT_LENGTH, **shown)
 
 
-@pages.post(again=_page)
+@pages.post(again=try_page)
 def try_answer(request: PageRequest) -> Response:
     prompt, text, version = (
         _prompt(request),

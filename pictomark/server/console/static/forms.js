@@ -1,4 +1,4 @@
-// Uploads that start as soon as a file is chosen, and forms that are never sent twice.
+// Uploads that start as soon as a file is chosen, and deeds that are never done twice.
 
 document.addEventListener("change", ({ target: input }) => {
   if (!input.dataset.mostBytes) return;
@@ -26,6 +26,25 @@ document.addEventListener("submit", (event) => {
   setTimeout(settle, PATIENCE_MS);
 });
 window.addEventListener("pageshow", settle);
+
+// The second half of a double click, or of a double key press, mustn't act on the next page.
+const DOUBLE_MS = 600, SAME_PLACE_PX = 24, LAST_PRESS = "pictomark-last-press", THIS_PAGE = Math.random();
+function repeats(last, press) {
+  if (last.page === press.page || Math.abs(press.at - last.at) > DOUBLE_MS) return false;
+  if (press.clicks > 1) return true;
+  // Not every browser goes on counting clicks from one page to the next.
+  if (!last.keys || Boolean(last.clicks) !== Boolean(press.clicks)) return false;
+  if (!press.clicks) return press.keys.split(" ")[0] === last.keys.split(" ")[0];
+  return Math.hypot(press.x - last.x, press.y - last.y) < SAME_PLACE_PX;
+}
+document.addEventListener("click", (event) => {
+  const keys = event.target.closest("[data-keys]")?.dataset.keys ?? "";
+  const press = { at: Date.now(), page: THIS_PAGE, keys, clicks: event.detail, x: event.screenX, y: event.screenY };
+  const last = JSON.parse(sessionStorage.getItem(LAST_PRESS));
+  if (!(last && repeats(last, press))) return sessionStorage.setItem(LAST_PRESS, JSON.stringify(press));
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
 
 document.querySelector("[data-print]")?.addEventListener("click", () => window.print());
 document.getElementById("link")?.select();

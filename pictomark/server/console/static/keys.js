@@ -18,8 +18,9 @@ document.addEventListener("keydown", (event) => {
   );
   if (!owner || !shortcutsOn() || document.body.hasAttribute("aria-busy")) return;
   event.preventDefault();
-  owner.focus();
-  if (!owner.matches("input")) owner.click();
+  owner.focus({ preventScroll: !owner.matches("input") });
+  if (owner.matches("input")) owner.select();
+  else owner.click();
 });
 
 for (const each of document.querySelectorAll("[data-keys]")) {

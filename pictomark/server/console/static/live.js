@@ -3,6 +3,7 @@
 const REFRESH_MS = 1500;
 const AGAIN_MS = 500;
 const TYPING_MS = 150;
+const LIVE = { "Pictomark-Live": "yes" }; // The reply comes at once, with no redirect.
 const CONTROLS = "a, button, input, select, textarea, summary, [tabindex]";
 
 async function fetchPage(address, options) {
@@ -49,7 +50,7 @@ function goLive(form) {
     sending = true;
     const sent = changes, fields = new URLSearchParams(new FormData(form));
     const asked = form.method === "get" ? `${form.action}?${fields}` : null;
-    const page = await fetchPage(asked ?? form.action, asked ? {} : { method: "post", body: fields })
+    const page = await fetchPage(asked ?? form.action, asked ? {} : { method: "post", body: fields, headers: LIVE })
       .catch(() => null);
     sending = false;
     if (sent !== changes) return send();
