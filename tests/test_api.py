@@ -1,5 +1,6 @@
 """The HTTP API, as a platform calls it."""
 
+import json
 import os
 import re
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 
 from benchmarks.servers import free_port
 from pictomark.accounts.keys import create_key
+from pictomark.exams.outcomes import outcomes
 from pictomark.server.api import gate
 from tests.queueing import OFF_TOPIC, ON_TOPIC, Desk, answers
 from tests.serving import Site
@@ -42,7 +44,7 @@ def test_from_a_new_exam_to_its_results(site):
     upload(site, question="Describe it.", min_words="3")
     sent = many(ON_TOPIC, OFF_TOPIC, None, "A cat.")
     receipt = site.call("POST", f"{X}/responses", 202, json=sent)
-    assert receipt == {"new": 4, "revised": 0, "repeated": 0, "responses": None}
+    assert receipt == {"new": 4, "revised": 0, "repeated": 0, "refused": [], "responses": None}
     late = site.call("POST", f"{X}/responses?wait=0.01", 202, json=sent)
     assert {each["status"] for each in late["responses"]} == {"waiting"}
     upload(site, question="Reworded later.")
@@ -123,7 +125,7 @@ def test_a_key_sees_only_its_own_organisation_and_stops_when_revoked(ready):
 def test_a_bad_submission_names_its_fault_and_stores_nothing(ready):
     good = {"response_id": "good", "prompt_id": "cat", "text": "A secret cat."}
     for changes, message in [
-        ({"text": "secret " * 8_000}, r"responses\.1\.text: .*50000"),
+        ({"text": ["secret"]}, r"responses\.1\.text: .*string"),
         ({"prompt_id": "dog"}, "no picture for the prompt 'dog'"),
         ({"picture": "http://127.0.0.1:1/"}, r"responses\.1\.picture: Extra"),
         ({"response_id": "good"}, "more than once"),
@@ -135,6 +137,21 @@ def test_a_bad_submission_names_its_fault_and_stores_nothing(ready):
         assert "secret" not in detail
     assert "10000" in ready.call("POST", f"{X}/responses", 422, json=many(*"a" * 10_001))["detail"]
     assert ready.call("GET", X)["waiting"] == 0
+
+
+def test_one_candidates_text_never_sinks_the_others(ready):
+    odd = [ON_TOPIC + "\ud83d", "\udc00\0\ufdd0\uffff", 42, True, "\u202e" * 50_000]
+    sent = json.dumps(many("secret " * 8_000, ON_TOPIC, *odd))
+    options = {"body": sent, "headers": {"Content-Type": "application/json"}}
+    assert ready.call("POST", f"{X}/responses", 207, **options)["new"] == 6
+    with ready.scoring():
+        receipt = ready.call("POST", f"{X}/responses?wait=60", 207, **options)
+    assert [each["status"] for each in receipt["responses"]] == ["refused", *["scored"] * 6]
+    why = "Response '0' has 56,000 characters, and the limit is 50,000."
+    assert receipt["refused"] == [{"response_id": "0", "detail": why}]
+    stored = [each.entry.response.text for each in outcomes(ready.desk.exam)]
+    assert stored == [ON_TOPIC, *odd[:2], "42", "true", odd[4]]
+    ready.call("PUT", f"{X}/responses/0", 422, json={"prompt_id": "cat", "text": "a" * 50_001})
 
 
 def test_a_body_past_the_limit_is_refused_before_it_is_sent(ready, monkeypatch):

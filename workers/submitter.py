@@ -49,6 +49,7 @@ class Submitter:
         revise: bool = False,
         route: Route | None = None,
         prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
+        awaited: bool = False,
     ) -> Receipt:
         return self._announced(
             add_responses(

@@ -101,13 +101,6 @@ class Exam:
         with self.database.reading() as connection:
             return connection.scalar(count) or 0
 
-    def any_waiting(self, names: Collection[str]) -> bool:
-        unscored = select(jobs.c.response_id).join(responses).where(self._jobs(LIVE), ~_FAILED)
-        with self.database.reading() as connection:
-            return bool(
-                connection.scalar(unscored.where(self.named_among(connection, names)).limit(1))
-            )
-
     def require_no_failures(self) -> None:
         failed = select(responses.c.name, jobs.c.failure).select_from(jobs.join(responses))
         with self.database.reading() as connection:

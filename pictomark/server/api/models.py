@@ -1,8 +1,9 @@
 """The API's bodies, as OpenAPI describes them."""
 
+import json
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from pictomark.entries import MAX_NAME_LENGTH, Entry
 from pictomark.scoring.prompts import PromptSettings, PromptSummary
@@ -16,7 +17,12 @@ from pictomark.scoring.results import (
 MAX_RESPONSES = 10_000
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
-Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
+# Pydantic's own length check refuses half an emoji, and with it the whole body. `entry` checks it.
+Text = Annotated[str, Field(json_schema_extra={"maxLength": MAX_TEXT_LENGTH})]
+# Some platforms send a learner's "42" or "true" without its quotation marks.
+Typed = Annotated[
+    Text, BeforeValidator(lambda sent: json.dumps(sent) if isinstance(sent, int | float) else sent)
+]
 MinWords = Annotated[int, Field(ge=0, le=MAX_MIN_WORDS)]
 # Many platforms' ids are numbers.
 Id = Annotated[Name, Field(coerce_numbers_to_str=True)]
@@ -26,7 +32,7 @@ class Answer(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     prompt_id: Id
-    text: Text | None = Field(description="Exactly as typed. Null is a blank answer.")
+    text: Typed | None = Field(description="Exactly as typed. Null is a blank answer.")
     candidate_id: Id | None = Field(None, description="Your id for the learner, for erasure.")
     question: Text | None = Field(None, description="By default, the prompt's.")
     min_words: MinWords | None = Field(None, description="By default, the prompt's.")
@@ -49,14 +55,20 @@ class Submission(BaseModel):
 
 class ResponseState(BaseModel):
     response_id: str
-    status: Literal["waiting", "scored", "failed"]
+    status: Literal["waiting", "scored", "failed", "refused"]
     result: Result | None = Field(description="Null unless it is scored.")
+
+
+class Refusal(BaseModel):
+    response_id: str
+    detail: str
 
 
 class ReceiptBody(BaseModel, title="Receipt"):
     new: int
     revised: int
     repeated: int
+    refused: list[Refusal] = Field(description="Not stored, because a text is over the limit.")
     responses: list[ResponseState] | None = Field(description="In the order sent, if you waited.")
 
 

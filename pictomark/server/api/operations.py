@@ -3,6 +3,8 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
+from pictomark.db.room import write_problem
+from pictomark.errors import ServiceError
 from pictomark.server.api.errors import ERRORS
 from pictomark.server.api.gate import NEEDS_KEY, context_of
 from pictomark.server.api.models import Health
@@ -20,8 +22,11 @@ async def health() -> Health:
 
 @router.get("/ready", responses={503: ERRORS[503] | {"description": "It isn't ready."}})
 def ready(request: Request, workers: bool = False) -> Health:
-    """It can take responses, which needs only the database. `workers` also asks for a worker."""
-    if not living_workers(context_of(request).database) and workers:
+    """The database is in reach, and has room for responses. `workers` also asks for a worker."""
+    database = context_of(request).database
+    if problem := write_problem(database):
+        raise ServiceError(problem)
+    if workers and not living_workers(database):
         raise HTTPException(503, "No worker is running, so responses would wait.")
     return Health(status="ok")
 

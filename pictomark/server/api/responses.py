@@ -1,25 +1,21 @@
 """Submitting responses, and reading their results."""
 
-import asyncio
-import time
-from collections.abc import Sequence
-from typing import Annotated, Any
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
 from pictomark.entries import Entry, require_name
-from pictomark.errors import NotFoundError
+from pictomark.errors import InputError, NotFoundError
 from pictomark.exams.exam import Exam
 from pictomark.exams.outcomes import Progress, page_of_progress, progress_of
 from pictomark.exams.submission import Receipt
 from pictomark.server.api import models
 from pictomark.server.api.errors import ERRORS, json_reply
 from pictomark.server.api.exams import InPath, exam_named
-from pictomark.server.api.gate import NEEDS_KEY, context_of
+from pictomark.server.api.gate import NEEDS_KEY, context_of, key_of
 
 MAX_WAIT_SECONDS, MAX_PAGE = 60, 10_000
-QUICKEST_POLL, SLOWEST_POLL = 0.004, 0.5
 
 router = APIRouter(
     prefix="/v1/exams/{exam}", tags=["responses"], dependencies=[NEEDS_KEY], responses=ERRORS
@@ -27,6 +23,7 @@ router = APIRouter(
 Wait = Annotated[
     float, Query(ge=0, le=MAX_WAIT_SECONDS, description="Seconds to wait for results, at most.")
 ]
+T = TypeVar("T")
 StateJson = dict[str, Any]  # A `models.ResponseState`, ready to send.
 Revise = Annotated[bool, Query(description="Let a new text replace the one stored under its id.")]
 
@@ -35,22 +32,44 @@ def _or_waiting(model: type) -> dict[int | str, dict[str, Any]]:
     return {202: {"model": model, "description": "Stored safely, and not all scored yet."}}
 
 
+_PARTLY = {"model": models.ReceiptBody, "description": "All are stored but those in `refused`."}
+
+
 @router.post(
-    "/responses", response_model=models.ReceiptBody, responses=_or_waiting(models.ReceiptBody)
+    "/responses",
+    response_model=models.ReceiptBody,
+    responses=_or_waiting(models.ReceiptBody) | {207: _PARTLY},
 )
 async def submit_responses(
     request: Request, exam: InPath, body: models.Submission, wait: Wait = 0, revise: Revise = False
 ) -> Response:
-    """All are stored, or none. Sending them again is safe."""
-    entries = [each.entry(each.response_id) for each in body.responses]
-    receipt = await run_in_threadpool(_submit, request, exam, entries, revise)
-    counts = {"new": receipt.new, "revised": receipt.revised, "repeated": receipt.repeated}
+    """All are stored or none, except that a text over the limit is refused alone.
+
+    Sending them again is safe.
+    """
+    entries, refused, sent = [], {}, [each.response_id for each in body.responses]
+    for each in body.responses:
+        try:
+            entries.append(each.entry(each.response_id))
+        except InputError as error:
+            if sent.count(each.response_id) > 1:  # The reply couldn't say which was refused.
+                raise
+            refused[each.response_id] = str(error)
+    receipt = await _submit(request, exam, entries, revise, wait)
+    reply: dict[str, Any] = {
+        "new": receipt.new,
+        "revised": receipt.revised,
+        "repeated": receipt.repeated,
+        "refused": [{"response_id": name, "detail": why} for name, why in refused.items()],
+        "responses": None,
+    }
     if not wait:
-        return json_reply(counts | {"responses": None}, 202)
-    states = await _states(
-        request, receipt.exam, [each.response_id for each in body.responses], wait
-    )
-    return await run_in_threadpool(json_reply, counts | {"responses": states}, _status(states))
+        return json_reply(reply, 207 if refused else 202)
+    states = await _states(request, receipt.exam, [n for n in sent if n not in refused], wait)
+    found = {state["response_id"]: state for state in states}
+    found |= {name: {"response_id": name, "status": "refused", "result": None} for name in refused}
+    reply["responses"] = [found[name] for name in sent if name in found]
+    return await _in_turn(request, lambda: json_reply(reply, 207 if refused else _status(states)))
 
 
 @router.put(
@@ -67,7 +86,7 @@ async def submit_response(
     revise: Revise = False,
 ) -> Response:
     """Sending it again is safe."""
-    receipt = await run_in_threadpool(_submit, request, exam, [body.entry(response_id)], revise)
+    receipt = await _submit(request, exam, [body.entry(response_id)], revise, wait)
     state = await _state_of(request, receipt.exam, response_id, wait)
     return json_reply(state, _status([state]))
 
@@ -77,7 +96,7 @@ async def get_response(
     request: Request, exam: InPath, response_id: InPath, wait: Wait = 0
 ) -> Response:
     require_name("response_id", response_id)
-    stored = await run_in_threadpool(exam_named, request, exam)
+    stored = await _in_turn(request, lambda: exam_named(request, exam))
     return json_reply(await _state_of(request, stored, response_id, wait))
 
 
@@ -95,8 +114,18 @@ def list_results(
     return json_reply({"responses": list(map(_state, page))} | onward)
 
 
-def _submit(request: Request, exam: str, entries: Sequence[Entry], revise: bool) -> Receipt:
-    return context_of(request).submit(exam_named(request, exam), entries, revise=revise)
+async def _in_turn(request: Request, work: Callable[[], T]) -> T:
+    return await context_of(request).in_turn(key_of(request).organisation, work)
+
+
+async def _submit(
+    request: Request, exam: str, entries: Sequence[Entry], revise: bool, wait: float
+) -> Receipt:
+    submit = context_of(request).submit
+    return await _in_turn(
+        request,
+        lambda: submit(exam_named(request, exam), entries, revise=revise, awaited=wait > 0),
+    )
 
 
 async def _state_of(request: Request, exam: Exam, name: str, wait: float) -> StateJson:
@@ -108,13 +137,9 @@ async def _state_of(request: Request, exam: Exam, name: str, wait: float) -> Sta
 async def _states(
     request: Request, exam: Exam, names: Sequence[str], wait: float
 ) -> list[StateJson]:
-    """A waiting request holds no thread. The longer it has waited, the less often it looks."""
-    started, stopping = time.monotonic(), context_of(request).stopping
-    while (waited := time.monotonic() - started) < wait and not stopping.is_set():
-        if not await run_in_threadpool(exam.any_waiting, names):
-            break
-        await asyncio.sleep(min(max(waited / 10, QUICKEST_POLL), SLOWEST_POLL, wait - waited))
-    return list(map(_state, await run_in_threadpool(progress_of, exam, names)))
+    if wait:
+        await context_of(request).waiting_room.wait(exam, names, wait)
+    return await _in_turn(request, lambda: list(map(_state, progress_of(exam, names))))
 
 
 def _state(progress: Progress) -> StateJson:
