@@ -79,10 +79,17 @@ class BatchScorer:
 
 
 def _by_pictures(jobs: list[Job]) -> Iterator[list[Job]]:
-    """Parts that have few enough pictures, with each picture's jobs together."""
+    """Parts that have few enough pictures, with each picture's jobs together.
+
+    A prompt has one version in each part, though a job may be for a picture that it had before.
+    """
+    versions = {job.prompt.id: job.prompt for job in jobs}
+    if others := [job for job in jobs if job.prompt != versions[job.prompt.id]]:
+        yield from _by_pictures(others)
     groups: dict[str, list[Job]] = {}
     for job in jobs:
-        groups.setdefault(job.prompt.picture, []).append(job)
+        if job.prompt == versions[job.prompt.id]:
+            groups.setdefault(job.prompt.picture, []).append(job)
     each = list(groups.values())
     for start in range(0, len(each), PICTURES_IN_MEMORY):
         yield [job for group in each[start : start + PICTURES_IN_MEMORY] for job in group]

@@ -33,6 +33,7 @@ from pictomark.exams.artifacts import PromptVersion
 from pictomark.exams.delivery.outbox import Event, announce
 from pictomark.exams.exam import LockMode, lock_exam
 from pictomark.exams.outcomes import CURRENT_RESULT
+from pictomark.exams.shown_prompts import JUDGED_PICTURE, JUDGED_SETTINGS
 from pictomark.exams.stats.counting import count_scored
 from pictomark.scoring.results import Response, Result
 from pictomark.settings import QueueSettings
@@ -45,7 +46,7 @@ CONTENTION_SECONDS = 0.005
 # A row of these becomes a Job. One that replaces a result also has the EARLIER_COLUMNS.
 JOB_COLUMNS = (
     *responses.c["id", "revision"],
-    *prompts.c[PromptVersion._fields],
+    *(prompts.c.id, JUDGED_PICTURE, JUDGED_SETTINGS),
     *(responses.c.name, prompts.c.name),
     *responses.c["text", "question", "min_words"],
 )

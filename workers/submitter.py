@@ -13,6 +13,7 @@ from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.delivery.outbox import Route
 from pictomark.exams.errands import ErrandKind, Json, add_errand, take_output
 from pictomark.exams.exam import Exam, LockMode
+from pictomark.exams.shown_prompts import ShownPrompt
 from pictomark.exams.submission import Receipt, add_responses, store_submission
 from pictomark.scoring.prompts import PromptSettings
 from pictomark.settings import QueueSettings
@@ -48,12 +49,18 @@ class Submitter:
         *,
         revise: bool = False,
         route: Route | None = None,
+        shown: ShownPrompt | None = None,
         prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
         awaited: bool = False,
     ) -> Receipt:
         return self._announced(
             add_responses(
-                exam, entries, revise=revise, route=route, prompt_settings=prompt_settings
+                exam,
+                entries,
+                revise=revise,
+                route=route,
+                shown=shown,
+                prompt_settings=prompt_settings,
             )
         )
 

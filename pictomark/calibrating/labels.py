@@ -12,6 +12,7 @@ from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.exam import Exam
 from pictomark.exams.outcomes import CURRENT_RESULT, OVERRIDING, pages
 from pictomark.exams.overrides import Origin, range_of_marks
+from pictomark.exams.shown_prompts import JUDGED_PICTURE
 from pictomark.scoring.results import Response
 
 RATES = (0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.03, 0.04, 0.05)  # Of false flags.
@@ -84,6 +85,7 @@ def labels_of(artifacts: ArtifactStore, exam: Exam, sample: SampleProgress) -> l
     query = query.add_columns(*responses.c["text", "question", "min_words"])
     query = query.add_columns(*overrides.c["decision", "mark", "mark_given", "calibration"])
     joined = responses.join(prompts).join(current_results).join(overrides, OVERRIDING)
+    query = query.where(prompts.c.picture == JUDGED_PICTURE)  # The others saw an earlier picture.
     labels = []
     for page in pages(exam, query.select_from(joined).where(overrides.c.decision.in_(_LABELS))):
         for id_, *response, decision, mark, given, version in page:

@@ -108,6 +108,8 @@ responses = numbered(
     required("name", Text),
     Column("candidate", Text),
     Column("other_columns", Text),  # JSON
+    Column("shown_picture", Text),  # Its digest, if it was our page that showed it to the writer.
+    Column("shown_settings", Text),
     *_submitted(),
     UniqueConstraint("exam_id", "name"),
     Index(None, "exam_id", "id"),

@@ -14,6 +14,7 @@ from pictomark.exams.artifacts import store_picture, stored_picture
 from pictomark.exams.exam import Exam, LockMode
 from pictomark.exams.prompt_settings import store_settings, stored_settings
 from pictomark.exams.rescoring.states import OPEN, RunState
+from pictomark.exams.shown_prompts import keep_settings
 from pictomark.formats.prompt_settings import merged, require_suited
 from pictomark.scoring.prompts import PromptSettings
 
@@ -91,6 +92,8 @@ def put_in_force(
     author: str,
     undoes: bool = False,
 ) -> None:
+    if kind is ActivationKind.PICTURE and prompt_id:
+        keep_settings(connection, prompt_id)
     table, id_ = (exams, exam_id) if prompt_id is None else (prompts, prompt_id)
     connection.execute(update(table).where(table.c.id == id_).values({kind.value: version}))
     row = {"exam_id": exam_id, "kind": kind.value, "prompt_id": prompt_id, "version": version}

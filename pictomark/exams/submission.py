@@ -11,6 +11,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     bindparam,
+    case,
     delete,
     func,
     insert,
@@ -29,6 +30,7 @@ from pictomark.exams.delivery.outbox import Route, set_route
 from pictomark.exams.exam import Exam, LockMode, lock_exam
 from pictomark.exams.prompts import prompt_rows, register_pictures, register_settings
 from pictomark.exams.queueing import enqueue
+from pictomark.exams.shown_prompts import ShownPrompt, record_shown
 from pictomark.exams.stats.counting import count_submitted, recounting
 from pictomark.exams.stats.search_index import reindex
 from pictomark.scoring.prompts import PromptSettings
@@ -98,6 +100,7 @@ def add_responses(
     *,
     revise: bool = False,
     route: Route | None = None,
+    shown: ShownPrompt | None = None,
     prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
 ) -> Receipt:
     """To prompts that the exam has. `route` is where their results must go back to."""
@@ -105,8 +108,10 @@ def add_responses(
     with exam.lock(_lock_mode(revise, prompt_settings)) as connection:
         register_settings(connection, exam.id, prompt_settings, SUBMISSION)
         receipt = Intake(connection, exam, revise).take(entries)
+        names = [entry.response.response_id for entry in entries]
+        if shown and receipt.new:
+            record_shown(connection, exam.named_among(connection, names), shown)
         if route:
-            names = [entry.response.response_id for entry in entries]
             set_route(
                 connection, select(responses.c.id).where(exam.named_among(connection, names)), route
             )
@@ -216,13 +221,16 @@ class Intake:
             dict(
                 zip(CONTENT, self._content(entry), strict=True),
                 row=id_,
+                now_for=self._prompts[entry.response.prompt_id].id,
                 sent=columns_as_stored(entry),
             )
             for id_, entry in changed.items()
         ]
+        same_prompt = responses.c.prompt_id == bindparam("now_for")
         revised = UPDATE_BY_ROW.values(
             revision=responses.c.revision + 1,
             submitted_at=self._now,
+            shown_picture=case((same_prompt, responses.c.shown_picture)),
             other_columns=func.coalesce(bindparam("sent"), responses.c.other_columns),
         )
         connection.execute(revised, rows)

@@ -1,5 +1,8 @@
 """Whole launches in Chromium, inside another site's frame, with third-party cookies blocked."""
 
+import json
+from base64 import b64decode
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -9,7 +12,7 @@ from pictomark.encoders.pictures import Picture
 from pictomark.exams.prompts import put_prompt
 from pictomark.server.renditions import rendition
 from tests.clips import clip, greys
-from tests.queueing import DOUBTFUL, ON_TOPIC, PICTURES
+from tests.queueing import DOUBTFUL, OFF_TOPIC, ON_TOPIC, PICTURES
 
 # In place of Playwright's list, which turns off the partitioned storage that Chromium gives frames.
 BROWSER_ARGUMENTS = ["--disable-features=Translate"]
@@ -82,24 +85,84 @@ def test_from_choosing_a_prompt_to_an_examiners_mark(course, page):
     assert [record["prompt_id"] for record in course.desk.records().values()] == [name]
 
 
-def test_a_draft_outlasts_a_reload_a_lost_connection_and_the_back_button(course, page):
-    page.on("dialog", lambda leaving: leaving.accept())
-    tool = launched(page, course, "7")
-    box = tool.get_by_label("Your answer")
-    box.fill(ON_TOPIC)
-    launched(page, course, "8")
-    expect(tool.locator("#count")).to_have_text("0 words")
-    launched(page, course, "7")
+def in_a_window(context, course, user="7"):
+    window = context.new_page()
+    window.on("dialog", lambda leaving: leaving.accept())
+    window.goto(course.lms.login_address(user, "link-1"))
+    expect(window.locator("#count")).to_contain_text("word")
+    return window, window.get_by_label("Your answer")
+
+
+def write(window, text):
+    """And wait until the draft is saved."""
+    before = window.evaluate("JSON.stringify(localStorage)")
+    window.get_by_label("Your answer").fill(text)
+    window.wait_for_function("before => JSON.stringify(localStorage) !== before", arg=before)
+
+
+def test_a_draft_in_a_frame_outlasts_its_tab_and_only_its_writer_can_read_it(course, page):
+    launched(page, course, "7").locator("#count").get_by_text("0 words").wait_for()
+    write(page.frame("tool"), ON_TOPIC)
+    other = page.context.new_page()
+    page.close()
+    expect(launched(other, course, "8").locator("#count")).to_have_text("0 words")
+    kept = other.frame("tool").evaluate("Object.values(localStorage)")
+    [sealed] = [json.loads(each) for each in kept if each.startswith("{")]
+    assert b"green eyes" not in json.dumps(sealed).encode() + b64decode(sealed["data"])
+    put_prompt(course.desk.exam, "cat", PICTURES["cup"], author="a test", replace=True)
+    tool = launched(other, course, "7")
+    expect(tool.get_by_label("Your answer")).to_have_value(ON_TOPIC)
+    expect(tool.get_by_text("The picture has changed")).to_be_visible()
+
+
+def test_in_a_window_a_reload_brings_the_newest_text_back_and_submits_nothing(course, page):
+    window, box = in_a_window(page.context, course)
+    write(window, DOUBTFUL)
+    window.reload()
+    expect(box).to_have_value(DOUBTFUL)
+    held = []
+    window.route("**/submit", lambda route: held.append(route))
+    with window.expect_request("**/submit"):
+        submit(window)
+    expect(window.get_by_role("status")).to_contain_text("Sending your answer")
+    held[0].abort()
+    expect(window.get_by_role("alert")).to_contain_text("Not submitted yet")
+    window.unroute("**/submit")
+    write(window, ON_TOPIC)
+    window.reload()
     expect(box).to_have_value(ON_TOPIC)
-    submit_offline_and_go_back(page, tool)
-    expect(box).to_have_value(ON_TOPIC)
-    submit(tool)
-    tool.get_by_text("Your answer is submitted.").wait_for()
-    page.evaluate("history.back()")
-    box.fill(DOUBTFUL)
-    submit(tool)
-    expect(tool.locator("blockquote")).to_have_text([ON_TOPIC, DOUBTFUL])
-    require_accessible(page)
+    assert course.desk.exam.waiting() == 0
+    submit(window)
+    window.get_by_text("Your answer is submitted.").wait_for()
+    window.reload()
+    expect(window.locator("blockquote")).to_have_text([ON_TOPIC])
+    window.wait_for_function("() => !Object.keys(localStorage).join().includes('draft')")
+
+
+def test_another_tabs_text_is_shown_after_the_first_is_submitted(course, page):
+    reloaded, submitted, first = (in_a_window(page.context, course)[0] for _ in range(3))
+    for window, text in (reloaded, DOUBTFUL), (submitted, OFF_TOPIC), (first, ON_TOPIC):
+        write(window, text)
+    submit(first)
+    first.get_by_text("Your answer is submitted.").wait_for()
+    reloaded.reload()
+    expect(reloaded.locator("blockquote:visible")).to_have_text([ON_TOPIC, DOUBTFUL])
+    reloaded.get_by_role("button", name="Delete this draft").click()
+    submit(submitted)
+    expect(submitted.locator("blockquote")).to_have_text([ON_TOPIC, OFF_TOPIC])
+    assert not Axe().run(submitted).violations_count
+
+
+def test_the_next_person_gets_nothing_from_back_or_from_reloading(course, page):
+    left_open, went_away = (in_a_window(page.context, course)[0] for _ in range(2))
+    write(left_open, ON_TOPIC)
+    went_away.goto(f"{course.lms.url}/certs")
+    went_away.go_back()
+    went_away.reload()
+    in_a_window(page.context, course, "8")
+    left_open.reload()
+    for window in went_away, left_open:
+        expect(window.get_by_text("Open the activity again from your course")).to_be_visible()
 
 
 def test_a_learner_needs_no_javascript_even_to_get_a_text_back(course, browser):

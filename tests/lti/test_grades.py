@@ -52,6 +52,8 @@ def test_doubt_waits_for_an_examiner_and_only_a_blank_is_a_zero(course):
     course.override(Decision.UNSCORABLE, user="foreign")
     assert (course.lms.marks("doubt"), course.lms.marks("foreign")) == ([PENDING, 4], [PENDING])
     assert course.unsent() == ({"held": 1}, [])
+    course.override(Decision.UNSCORABLE, 1.5, "foreign")
+    assert course.lms.marks("foreign") == [PENDING, 1.5]
 
 
 def test_later_doubt_leaves_a_pass_in_place_but_takes_back_a_zero(course):
@@ -79,6 +81,21 @@ def test_an_activity_with_no_line_item_keeps_its_answers_and_warns_the_instructo
     course.answer(ON_TOPIC)
     assert (len(course.desk.records()), course.lms.scores, course.unsent()) == (1, [], ({}, []))
     assert "no column in the gradebook" in course.open("teacher").text
+
+
+def test_turning_grades_on_sends_the_marks_that_were_kept(course_on_each_database):
+    course, lms = course_on_each_database, course_on_each_database.lms
+    column, lms.line_item = lms.line_item, None
+    for user in "7", "a@b":
+        assert "will appear" not in course.submit(course.open(user), ON_TOPIC).text
+    course.submit(course.open("elsewhere", "link-2"), ON_TOPIC)
+    lms.line_item = column
+    assert "will appear" in course.open("7").text
+    course.settle()
+    assert lms.in_canvas == {"7": 5}
+    course.open("teacher")
+    course.settle()
+    assert (lms.in_canvas, len(lms.scores)) == ({"7": 5, "a@b": 5}, 2)
 
 
 def test_a_refusal_is_retried_and_a_token_is_replaced_when_it_is_spent(course, monkeypatch):

@@ -1,5 +1,6 @@
 """Who gets in, and what they can reach."""
 
+import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,7 @@ from pictomark.errors import ConflictError, InputError, ServiceError
 from pictomark.exams.delivery.destinations import remove_destination
 from pictomark.exams.submission import store_submission
 from pictomark.server import lti
-from pictomark.server.lti import key_sets
+from pictomark.server.lti import key_sets, throttle
 from pictomark.server.lti.launching import State
 from pictomark.server.lti.messages import CLAIM, LINKING_CLAIM
 from pictomark.server.lti.platforms import platforms_where
@@ -156,6 +157,44 @@ def test_addresses_in_a_launch_must_be_the_platforms_own(course):
         course.begin("teacher", "choose"), {f"{LINKING_CLAIM}deep_linking_settings": settings}
     )
     assert "return address" in course.finish(begun).text
+
+
+def test_a_previews_ticket_submits_nothing(course):
+    [ticket] = re.findall(r'"ticket": "(.+?)"', course.open("teacher").html.script.string)
+    assert "preview" in course.post("reopen", {"ticket": ticket}).text
+    assert course.post("submit", {"ticket": ticket, "text": "A cat."}).status == 403
+
+
+def test_choosing_a_prompt_keeps_the_teachers_title_and_description(course):
+    asked = {
+        "deep_link_return_url": f"{course.lms.url}/chosen",
+        "accept_types": ["ltiResourceLink"],
+    }
+    for given, kept in [
+        ({"title": "Week 3", "text": "Due <Friday>"}, ("Week 3", "Due <Friday>")),
+        ({"title": "Pictomark"}, ("Write about the picture", None)),
+    ]:
+        changes = {f"{LINKING_CLAIM}deep_linking_settings": asked | given}
+        chooser = course.finish(altered(course.begin("teacher", "choose"), changes))
+        chosen = course.post("choose", chooser.fields | {"choice": chooser.html.button["value"]})
+        claims = jwt.decode(chosen.fields["JWT"], options={"verify_signature": False})
+        [link] = claims[f"{LINKING_CLAIM}content_items"]
+        assert (link["title"], link.get("text")) == kept
+
+
+def test_a_flood_from_one_address_stops_no_other_address_and_no_answer(course, monkeypatch):
+    monkeypatch.setattr(throttle, "PER_SECOND", 0.01)
+    monkeypatch.setattr(throttle, "BURST", 3)
+    page = course.open()
+    with Site.running(course.desk) as strict:
+        tool = f"{strict.url}/lti"
+        pages = [course.post("login", {"iss": "x"}, tool=tool) for _ in range(4)]
+        assert [each.status for each in pages] == [403, 403, 403, 429]
+        assert int(pages[-1].headers["Retry-After"]) > 0
+        assert (
+            course.post("login", {"iss": "x"}, {"X-Forwarded-For": "127.0.0.2"}, tool).status == 403
+        )
+        assert course.post("submit", page.fields | {"text": "A cat."}, tool=tool).status == 200
 
 
 def test_bad_requests_get_a_clear_page(course):

@@ -8,15 +8,20 @@ import pytest
 from PIL import Image
 from sqlalchemy import select
 
+from pictomark.calibration.decisions import Decision
 from pictomark.db.schema import metadata
 from pictomark.encoders.pictures import Picture
 from pictomark.exams.erasure import belonging_to, erase_exam, erase_responses
 from pictomark.exams.outcomes import outcomes
+from pictomark.exams.prompts import put_prompt
+from pictomark.exams.stats.overview import stale_in
+from pictomark.scoring.prompts import PromptSettings
 from pictomark.scoring.results import MAX_TEXT_LENGTH
 from pictomark.server.lti.writing import Writing
 from pictomark.server.renditions import rendition
 from tests.clips import clip, greys, levels_of
-from tests.queueing import OFF_TOPIC, ON_TOPIC
+from tests.console.visitors import Visitor
+from tests.queueing import OFF_TOPIC, ON_TOPIC, PICTURES, entry
 
 AWKWARD = "\n A </textarea><script>cat</script> & 猫."
 
@@ -31,9 +36,9 @@ def test_the_first_answer_stands_and_only_its_writer_sees_it(course):
     for other in course.open("8"), course.open(hint="link-2"):
         assert (ON_TOPIC in other.text, other.typed) == (False, "")
     course.settle()
-    [(entry, _)] = outcomes(course.desk.exam)
-    assert (entry.response.text, entry.candidate) == (ON_TOPIC, "7@localhost")
-    assert entry.columns == {"course": "English B1", "activity": "Week 3: describe a <photo>"}
+    [(stored, _)] = outcomes(course.desk.exam)
+    assert (stored.response.text, stored.candidate) == (ON_TOPIC, "7@localhost")
+    assert stored.columns == {"course": "English B1", "activity": "Week 3: describe a <photo>"}
     assert course.lms.marks("7") == [5]
 
 
@@ -47,6 +52,63 @@ def test_a_text_that_cant_be_taken_is_handed_back_as_typed(course, monkeypatch):
     assert (late.status, late.typed, "expired" in late.text) == (403, AWKWARD, True)
     erase_exam(course.desk.exam)
     assert course.submit(page, AWKWARD).typed == AWKWARD
+
+
+def test_an_answer_is_judged_by_the_prompt_that_its_writer_saw(course_on_each_database):
+    course, desk = course_on_each_database, course_on_each_database.desk
+    about_cup = "A cup of coffee is on a saucer with a spoon."
+    course.answer(ON_TOPIC, "before")
+    writing = course.open("during")
+    put_prompt(
+        desk.exam, "cat", None, author="A", settings=PromptSettings(model_answers=[ON_TOPIC])
+    )
+    desk.rescore()
+    its_own = PromptSettings(model_answers=[about_cup])
+    put_prompt(
+        desk.exam, "cat", PICTURES["cup"], "Why?", 99, author="A", replace=True, settings=its_own
+    )
+    course.submit(writing, ON_TOPIC)
+    put_prompt(desk.exam, "cat", None, author="A")
+    course.submit(course.open("after"), about_cup)
+    desk.submit([entry("by the API", about_cup)], pictures={})  # In the same batch.
+    course.settle()
+    assert (stale_in(desk.exam), desk.rescore()) == (0, None)
+    desk.activate(word_threshold=0.99)
+    assert stale_in(desk.exam) == desk.rescore().report.rescored == 4
+    cat, cup = (PICTURES[name].digest[:12] for name in ("cat", "cup"))
+    assert [
+        (result.decision, result.versions.picture, stored.response.question)
+        for stored, result in outcomes(desk.exam)
+    ] == [(Decision.ON_TOPIC, picture, "") for picture in (cat, cat, cup, cup)]
+    review = Visitor.signed_in(course.site).get(f"/exams/{desk.exam.id}/review/2")
+    assert cat in review.html.select_one("figure img")["src"]
+    corrected, moved, *_ = desk.records()
+    revisions = [entry(corrected, f"{ON_TOPIC} It purrs."), entry(moved, about_cup, "cup")]
+    desk.score(revisions, pictures={}, revise=True)
+    assert [each.versions.picture for _, each in outcomes(desk.exam)] == [cat, cup, cup, cup]
+
+
+def test_a_page_from_before_a_change_of_prompt_cant_displace_the_newer_answer(course):
+    left_open = course.open()
+    course.lms.custom["pictomark_prompt"] = "cup"
+    course.answer(OFF_TOPIC)
+    late = course.submit(left_open, ON_TOPIC)
+    assert [each.get_text() for each in late.html.select(".writing > blockquote")] == [
+        OFF_TOPIC,
+        ON_TOPIC,
+    ]
+    assert (late.status, len(course.desk.records()), course.desk.exam.waiting()) == (409, 1, 0)
+
+
+@pytest.mark.parametrize(("question", "least"), [("", 12), ("Write at least 12 words.", None)])
+def test_a_short_answer_is_taken_only_after_a_warning(course, question, least):
+    put_prompt(course.desk.exam, "cat", None, question, least, author="A")
+    warned = course.submit(course.open(), ON_TOPIC)
+    assert (warned.status, warned.typed, course.desk.exam.waiting()) == (422, ON_TOPIC, 0)
+    assert "at least 12 words; this has 10" in warned.text
+    pressed = {warned.html.button["name"]: warned.html.button["value"]}
+    assert course.post("submit", warned.fields | pressed | {"text": ON_TOPIC}).status == 200
+    assert course.submit(course.open("8"), f"{ON_TOPIC} It purrs.").status == 200
 
 
 def test_a_text_outlasts_the_database_being_down(on_postgresql, postgres, course):

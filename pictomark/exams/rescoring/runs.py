@@ -35,6 +35,7 @@ from pictomark.exams.outcomes import (
 from pictomark.exams.queueing import enqueue
 from pictomark.exams.rescoring.reports import Move, Report, report_on
 from pictomark.exams.rescoring.states import OPEN, UNDONE, RunState
+from pictomark.exams.shown_prompts import JUDGED_PICTURE, JUDGED_SETTINGS
 from pictomark.exams.stats.counting import recounting
 from pictomark.logs import event_log
 from pictomark.scoring.results import Result
@@ -118,8 +119,8 @@ _MARK_CHANGES = results.c.mark.is_distinct_from(_replaced.c.mark)
 def stale(exam_id: int, calibration: str, *columns: Any) -> AnySelect:
     """The results made with another calibration (which names the model), picture or settings."""
     joined = responses.join(prompts).join(current_results).join(results, CURRENT_RESULT.onclause)
-    differs = (results.c.calibration != calibration) | (results.c.picture != prompts.c.picture)
-    differs |= results.c.settings != prompts.c.settings
+    differs = (results.c.calibration != calibration) | (results.c.picture != JUDGED_PICTURE)
+    differs |= results.c.settings != JUDGED_SETTINGS
     return select(*columns).select_from(joined).where(responses.c.exam_id == exam_id, differs)
 
 

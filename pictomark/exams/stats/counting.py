@@ -20,6 +20,7 @@ from pictomark.exams.stats.buckets import BUCKET, FLAGS, MARK
 from pictomark.exams.stats.search_index import add_to_index, purge_index
 
 BANDS = 10
+SHOWN = "shown "
 # By facet, value, prompt, and whether the model flagged them.
 Counts = Counter[tuple[str, str, int, bool]]
 
@@ -33,8 +34,9 @@ class Facet(StrEnum):
     VERSIONS = "versions"
 
 
-def versions(calibration: str, picture: str, settings: str) -> str:
-    return f"{calibration} {picture} {settings}".rstrip()
+def versions(calibration: str, picture: str, settings: str, shown: bool = False) -> str:
+    """`shown` is for a response that keeps its picture when the prompt gets another."""
+    return SHOWN * shown + f"{calibration} {picture} {settings}".rstrip()
 
 
 def count_submitted(connection: Connection, exam_id: int, prompt_ids: Iterable[int]) -> None:
@@ -109,6 +111,7 @@ def _kinds() -> AnySelect:
     band = case(*((results.c.relevance >= at / BANDS, at) for at in reversed(range(BANDS))))
     by_model = results.c["decision", "calibration", "picture", "settings"]
     kinds = responses.c.prompt_id, BUCKET, band, MARK, responses.c.submitted_at, *by_model
+    kinds += (responses.c.shown_picture.is_not(None),)
     # By number, because PostgreSQL can't tell that two expressions with parameters are the same.
     places = text(", ".join(str(place) for place in range(1, len(kinds) + 1)))
     return select(*kinds, func.count()).select_from(WITH_OUTCOMES).group_by(places)

@@ -12,7 +12,7 @@ from pictomark.db.stats_tables import counts
 from pictomark.db.tables import LIVE, jobs, prompts, responses
 from pictomark.exams.exam import Exam
 from pictomark.exams.stats.buckets import BUCKETS, Bucket
-from pictomark.exams.stats.counting import BANDS, Facet, versions
+from pictomark.exams.stats.counting import BANDS, SHOWN, Facet, versions
 from pictomark.formats.results.misfits import mostly_misfit
 
 DAYS_SHOWN = 14
@@ -88,7 +88,14 @@ def stale_in(exam: Exam) -> int:
         calibration = exam.calibration(connection)
         in_force = {id_: versions(calibration, *its) for id_, *its in connection.execute(held)}
         rows = _sums(connection, _within(exam), Facet.VERSIONS, by_prompt=True)
-    return sum(row.responses for row in rows if row.value != in_force.get(row.prompt_id))
+    return sum(row.responses for row in rows if _is_stale(row.value, in_force.get(row.prompt_id)))
+
+
+def _is_stale(made_with: str, in_force: str | None) -> bool:
+    """Each is a calibration, a picture and any settings."""
+    had, has = made_with.removeprefix(SHOWN).split(), (in_force or "").split()
+    keeps_its_picture = made_with.startswith(SHOWN) and had[1:2] != has[1:2]
+    return had[:1] != has[:1] if keeps_its_picture else had != has
 
 
 def overview_of(exam: Exam, prompt_id: int | None = None) -> Overview:

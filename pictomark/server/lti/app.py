@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -14,6 +15,7 @@ from pictomark.server.context import AppContext
 from pictomark.server.lti import choosing, describing, launching, writing
 from pictomark.server.lti.lti_request import LtiRequest, explained, page, read_fields
 from pictomark.server.lti.media import TicketedMedia
+from pictomark.server.lti.throttle import Throttle
 
 _NOTHING_HERE = "There is nothing to show here. Open the activity from your course."
 
@@ -38,9 +40,12 @@ def create_tool(context: AppContext) -> Starlette:
             Route("/login", visited(launching.log_in), methods=["GET", "POST"]),
             Route("/launch", visited(launching.launch), methods=["POST"]),
             Route("/choose", visited(choosing.choose), methods=["POST"]),
+            Route("/reopen", visited(writing.ask_for_ticket)),
+            Route("/reopen", visited(writing.reopen), methods=["POST"]),
             Route("/submit", visited(writing.submit), methods=["POST"]),
             Route("/media/{ticket}", TicketedMedia(context.database).serve),
         ],
+        middleware=[Middleware(Throttle)],
         exception_handlers=dict.fromkeys(
             (PictomarkError, HTTPException, ClientDisconnect, Exception), _problem_page
         ),

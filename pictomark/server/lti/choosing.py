@@ -53,13 +53,17 @@ def choose(lti_request: LtiRequest) -> Response:
         context.database, platform, dict(parse_qsl(lti_request.field("choice")))
     )
     worst, best = context.artifacts.calibration(activity.exam.current_calibration()).scale
+    title = (ticket.settings.title or "").strip()
     link = {
         "type": LINK,
-        "title": ticket.settings.title or DEFAULT_TITLE,
+        # Moodle gives the tool's name for an activity that has none yet.
+        "title": DEFAULT_TITLE if title.casefold() in ("", "pictomark") else title,
         "url": address(context, "launch"),
         "custom": activity.parameters,
         "lineItem": {"scoreMaximum": math.ceil(abs(best - worst))},  # Moodle's is a whole number.
     }
+    if ticket.settings.text:  # Or Moodle would erase the teacher's description.
+        link["text"] = ticket.settings.text
     claims: dict[str, Any] = {
         "iss": platform.registration.client_id,
         "aud": platform.registration.issuer,

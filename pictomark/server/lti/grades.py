@@ -94,7 +94,7 @@ def _refused(reply: Reply, cell: Gradebook) -> Attempt:
 def _share_due(delivery: Delivery) -> float | None:
     """None if a person must give the mark."""
     entry, result = delivery.outcome
-    if result.decision == Decision.UNSCORABLE:
+    if result.decision == Decision.UNSCORABLE and result.mark is None:
         plainly_blank = not any(map(str.isalnum, entry.response.text))
         return 0 if plainly_blank else None
     return None if result.decision == Decision.REVIEW else delivery.share_of_marks

@@ -59,6 +59,7 @@ def page(name: str, platform: Platform | None, status: int = 200, **values: obje
     """A platform's page can be framed only by that platform."""
     nonce = secrets.token_urlsafe()
     policy = "default-src 'none'; base-uri 'none'; img-src 'self'; media-src 'self'; "
+    policy += "connect-src 'self'; "
     policy += f"style-src 'nonce-{nonce}'; script-src 'nonce-{nonce}'"
     if platform:
         policy += f"; frame-ancestors {' '.join(platform.registration.origins)}"

@@ -25,6 +25,7 @@ class ResourceLink(Titled):
 class LinkingSettings(Titled):
     deep_link_return_url: str
     accept_types: list[str]
+    text: str | None = None
     data: Any = None
 
 

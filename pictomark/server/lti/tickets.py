@@ -5,7 +5,7 @@ import time
 from typing import ClassVar, Self
 
 import jwt
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from pictomark.db.database import Database
 from pictomark.db.delivery_tables import destinations
@@ -34,7 +34,7 @@ class Ticket(BaseModel):
                 return found[0], cls.model_validate(claims)
         except jwt.ExpiredSignatureError:
             raise RefusedError(f"This page has expired. {OPEN_AGAIN}") from None
-        except jwt.PyJWTError:
+        except (jwt.PyJWTError, ValidationError):  # Another release may have made it.
             pass
         raise RefusedError(f"This page isn't valid. {OPEN_AGAIN}")
 
