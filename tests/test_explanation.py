@@ -41,6 +41,13 @@ def test_it_says_what_was_covered_and_missed_and_which_words_to_check():
     ]
 
 
+def test_no_point_is_both_covered_and_missed_and_no_picture_is_named_twice():
+    covered = [CoveredPoint("picture 1", 0, 9), *STORY.points_covered]
+    missed = ["picture 2", "boy", *STORY.points_missed, "picture 3"]
+    story = replace(STORY, points_covered=covered, points_missed=missed)
+    assert explanation(story) == explanation(STORY)
+
+
 def test_a_result_without_key_points_claims_nothing_about_them():
     assert explanation(result_with()) == ["The response is about the picture."]
 
@@ -70,7 +77,7 @@ def test_after_an_override_only_what_accounts_for_the_mark_is_said():
     decided = "An examiner read the response and decided that it is about the pictures."
     assert explanation(overridden(doubted, Decision.ON_TOPIC, 5)) == [decided]
     kept = explanation(overridden(doubted, Decision.ON_TOPIC, doubted.mark))
-    assert kept == [decided, *explanation(STORY)[1:3]]
+    assert kept == [decided, *explanation(STORY)[1:4]]
 
 
 @given(st.sampled_from(Decision), st.sampled_from(Task), st.integers(0, 100), st.booleans())

@@ -1,5 +1,6 @@
 """A result in a few plain sentences, which the candidate could read."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:  # A result's JSON form holds its explanation.
     from pictomark.scoring.results import Result, SuspectWord
 
 MOST_NAMED, MOST_WORDS, LONGEST_WORD = 8, 5, 40
+_WHOLE_PICTURE = re.compile(r"picture \d+")  # The key point that each of several pictures is.
 _SUBJECTS = {Task.CHART: "the chart", Task.COMPARE: "the pictures", Task.STORY: "the pictures"}
 _NOT_CHECKED = {
     "trends": "whether the trends are right",
@@ -64,19 +66,28 @@ def _by_computer(result: "Result", subject: str, can_wait: bool) -> Iterator[str
         yield f"The response is about {subject}."
         yield from advice
     yield from _key_points(result)
-    if numbers := result.pictures_not_mentioned:
-        noun = "picture" if len(numbers) == 1 else "pictures"
-        yield f"No sentence seems to be about {noun} {_listed(map(str, numbers), 'or')}."
     yield from _words_to_check(result.suspect_words)
     if unchecked := [_NOT_CHECKED.get(each, f"the {each}") for each in result.not_checked]:
         yield f"The computer did not check {_listed(unchecked, 'or')}."
 
 
+def points_not_found(result: "Result") -> list[str]:
+    """Less any that was covered elsewhere, as a boy who is in two of a story's pictures may be."""
+    covered = {each.name for each in result.points_covered}
+    return [name for name in dict.fromkeys(result.points_missed) if name not in covered]
+
+
 def _key_points(result: "Result") -> Iterator[str]:
-    if result.points_covered:
-        yield f"Key points covered: {_listed(each.name for each in result.points_covered)}."
-    if result.points_missed:  # The response may say them in a way that we don't know.
-        yield f"Key points not found: {_listed(result.points_missed)}."
+    covered = [each.name for each in result.points_covered]
+    if covered := [name for name in covered if not _WHOLE_PICTURE.fullmatch(name)] or covered:
+        yield f"Key points covered: {_listed(covered)}."
+    said_below = {f"picture {number}" for number in result.pictures_not_mentioned}
+    # The response may say them in a way that we don't know.
+    if missed := [name for name in points_not_found(result) if name not in said_below]:
+        yield f"Key points not found: {_listed(missed)}."
+    if numbers := result.pictures_not_mentioned:
+        noun = "picture" if len(numbers) == 1 else "pictures"
+        yield f"No sentence seems to be about {noun} {_listed(map(str, numbers), 'or')}."
 
 
 def _words_to_check(words: Iterable["SuspectWord"]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from pictomark.calibration.decisions import Decision
 from pictomark.entries import Outcome
 from pictomark.formats.spool import Spool
 from pictomark.formats.titles import key
+from pictomark.scoring.explanation import points_not_found
 
 SORTED_AT_ONCE = 50_000
 _NAME_TITLES = (("fullname",), ("firstname", "lastname"), ("firstname", "surname"), ("name",))
@@ -49,7 +50,7 @@ class QuestionAttempt(NamedTuple):
             blank and not unfinished,
             unfinished,
             result.decision == Decision.OFF_TOPIC,
-            tuple(dict.fromkeys(result.points_missed)) if marked_by_computer else (),
+            tuple(points_not_found(result)) if marked_by_computer else (),
             _name_in(columns),
             columns.get("id") == entry.candidate and "section" in columns,
         )

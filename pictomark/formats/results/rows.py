@@ -12,6 +12,7 @@ from pictomark.formats.results.wording import (
     describe_suspect,
 )
 from pictomark.formats.titles import distinct, key
+from pictomark.scoring.explanation import points_not_found
 
 _VERSIONS = ("model", "calibration", "picture", "second_reader")
 _OVERRIDE = {
@@ -84,7 +85,7 @@ def _our_cells(outcome: Outcome) -> dict[str, object]:
         "text": response.text,
         "explanation": " ".join(result.explanation),
         "points_covered": describe_covered(response.text, result),
-        "points_missed": "; ".join(result.points_missed),
+        "points_missed": "; ".join(points_not_found(result)),
         "sentences_by_picture": describe_pictures(result),
         "question": response.question,
         "min_words": response.min_words,

@@ -31,7 +31,8 @@ _FIGURE: Layout = (16, {"align": "center"})
 _RESULT_LAYOUTS: dict[object, Layout] = {
     "text": (70, {**_WRAPPED, "num_format": "@"}),  # "@" keeps it text when it is edited.
     "explanation": (60, _WRAPPED),
-    **dict.fromkeys(("suspect_words", "points_covered", "points_missed"), (30, _WRAPPED)),
+    **dict.fromkeys(("suspect_words", "points_missed"), (30, _WRAPPED)),
+    "points_covered": (60, _WRAPPED),
     "sentences_by_picture": (30, _WRAPPED),
     "candidate_id": (26, {}),
     "relevance": (12, {"num_format": "0.000"}),
