@@ -167,6 +167,19 @@ def test_several_columns_of_text_can_be_named(tmp_path):
         read(path, column=["candidate_id=name", "candidate_id=first"])
 
 
+@pytest.mark.parametrize(
+    "started",
+    ["4. tammikuuta 2027, 10.14", "2027年 01月 4日 10:14", "lunes, 4 de enero de 2027, 10:14"],
+)
+def test_moodles_times_are_known_in_any_language(tmp_path, started):
+    header = ["Suku", "Etu", "Tila", "Alku", "Loppu", "Kesto", "Arvosana/10,00", "Vastaus 2a"]
+    row = ["A", "B", "Valmis", started, started, "5 min", "-", CATS[0]]
+    exam = read(table(tmp_path, header, row))
+    assert (list(exam.pictures), learners(exam), exam.attempt_title) == (["q2a"], ["A, B"], "Alku")
+    with pytest.raises(InputError, match="no responses under its header"):
+        read(table(tmp_path, header))
+
+
 def test_short_answers_are_never_passed_over_for_long_ones(tmp_path):
     path = table(tmp_path, ["Timestamp", "Animal?", "Drink?"], [TIME, "A cat.", CUPS[0]])
     with pytest.raises(InputError, match="several questions"):

@@ -14,7 +14,6 @@ from pictomark.formats.exports.long_table import read_long_table
 from pictomark.formats.exports.qti import read_qti
 from pictomark.formats.exports.wide_table import OWN_SHEET, read_wide_table
 from pictomark.formats.grids.grid import Grid, Wanted
-from pictomark.formats.responses import rows_where
 from pictomark.formats.sources import Source, files_within, paths_within
 from pictomark.formats.table import TABLE_SUFFIXES, read_grid
 from pictomark.formats.titles import key
@@ -40,11 +39,13 @@ def open_file(
 def as_export(grid: Grid, texts: tuple[str, ...] = ()) -> Export | None:
     """None for a table of responses. `texts` has the answers' titles, if the user gave several."""
     keys = set(map(key, grid.titles))
-    if not texts and ("promptid" in keys or {"responseid", "text"} <= keys or not grid.rows):
+    if not texts and ("promptid" in keys or {"responseid", "text"} <= keys):
         return None
+    if not grid.rows:
+        raise InputError(f"{grid.name} has no responses under its header.")
     if not texts and (listed := read_long_table(grid)):
         return listed
-    table = read_wide_table(rows_where(grid, {}), texts)
+    table = read_wide_table(grid, texts)
     if texts or (table.kind != OWN_SHEET and "text" not in keys):
         return table
     written = [each for each in table.questions() if each.may_be_written()]

@@ -101,11 +101,14 @@ class Matcher:
             for label in () if place in self._taken else old.labels & sought:
                 index[old.prompt, old.text * same_text, label].append(place)
         for at, row in rows:
-            for name in self._names(row):
-                for place in index.get((row.prompt, row.text * same_text, name), ()):
-                    old = self._stored[place]
-                    if not row.is_from_another_learner(old) and fits(row, old):
-                        self._join(at, place)
+            keys = ((row.prompt, row.text * same_text, name) for name in self._names(row))
+            for place in (each for its in keys for each in index.get(its, ())):
+                old = self._stored[place]
+                if place in self._taken or row.is_from_another_learner(old):
+                    continue
+                if fits(row, old):
+                    self._join(at, place)
+                    break
 
     def _pair_by_text_alone(self) -> None:
         """For anonymous rows with nothing else to know them by, in a file that mostly repeats."""

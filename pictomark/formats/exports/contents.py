@@ -10,7 +10,7 @@ _SCORE = re.compile(r"(?:-?\d+(?:[.,]\d+)?|--?) ?/ ?\d+(?:[.,]\d+)?")
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?%?")
 _DATE = re.compile(r"\d{1,4} ?[-/.年년] ?\d{1,2} ?[-/.月월] ?\d{1,4}")
 _YEAR = re.compile(r"(?<!\d)2[05]\d\d(?!\d)")
-CLOCK = re.compile(r"(?<![\d.])\d{1,2}(?::|時 ?|时|h)(\d\d)(?!\d)")
+CLOCK = re.compile(r"(?<![\d.])\d{1,2}(?::|時 ?|时|시 ?|h|\.(?=\d\d(?:\.\d\d)?$))(\d\d)(?!\d)")
 
 
 def filled(cells: Iterable[str]) -> list[str]:
@@ -51,4 +51,4 @@ def _is_time(cell: str) -> bool:
     if len(re.findall(r"[^\W\d]+", cell)) > 6:
         return False
     clock = CLOCK.search(cell)
-    return bool(_DATE.match(cell) or (clock and (_YEAR.search(cell) or not clock.start())))
+    return bool(_DATE.match(cell) or (clock and (_YEAR.search(cell) or cell[:3].count(":"))))

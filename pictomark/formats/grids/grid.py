@@ -91,8 +91,8 @@ def likeliest_header(rows: Sequence[list[str]]) -> int | None:
 
 
 def is_data(cells: list[str], titles: list[str]) -> bool:
-    """Files that were joined together repeat their header."""
-    return cells != titles and bool("".join(cells).strip())
+    """Files that were joined together repeat their header. One from a chat ends in a fence."""
+    return cells != titles and "".join(cells).strip() not in ("", "```")
 
 
 def require_modest_size(name: str, width: int, height: int) -> None:
