@@ -19,7 +19,7 @@ from pictomark.scoring.tasks.scenes import Scenes
 from pictomark.scoring.text_batch import TextBatch
 from pictomark.train.task_tables import make_task_tables
 
-FOLDS, EVERY_NTH_ESSAY, PENALTY = 4, 8, 0.005
+FOLDS, EVERY_NTH_ESSAY, PENALTY, CHART_PENALTY = 4, 8, 0.005, 0.001
 # How much each kind of off-topic response counts, against 1 for the honest ones.
 SHARES = {"other": 0.5, "unrelated": 0.2, "padded": 0.1, "off": 0.2}
 Signals = dict[str, list[tuple[float, ...]]]
@@ -103,11 +103,13 @@ def main() -> None:
     data, scorer = data_folder(__doc__), Scorer.load()
     tables_from(scorer, data, read_set(data / "stories_train")).save(tables.FOLDER)
     for task, found in all_signals(scorer, data).items():
-        kinds = [kind for kind in SHARES if found[kind]]
+        # A padded report is caught by its advisory, which leaves the weights free for the rest.
+        is_chart, penalty = task is Task.CHART, CHART_PENALTY if task is Task.CHART else PENALTY
+        kinds = [kind for kind in SHARES if found[kind] and not (is_chart and kind == "padded")]
         honest, *off = (np.array(found[kind]) for kind in ("honest", *kinds))
         shares = [1, *(SHARES[kind] for kind in kinds)]
         weights, intercept = fit_curve(
-            [honest], off, shares, (PENALTY * honest.var(axis=0)).tolist()
+            [honest], off, shares, (penalty * honest.var(axis=0)).tolist()
         )
         print(f"Task.{task.name}: {tuple(np.round([*weights, intercept], 2).tolist())},")
 

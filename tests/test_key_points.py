@@ -149,11 +149,13 @@ def test_each_picture_has_an_equal_share_and_the_question_its_own(rubric):
     both = rubric("cat", "coffee", task=Task.COMPARE, question=question)
     first = "A striped cat has green eyes, whiskers and fur."
     second = "A cup of coffee is on a saucer, with a spoon."
-    one = cover(both, first, panels=[1])
-    assert one.earned == pytest.approx(cover(both, second, panels=[2]).earned)
+    one = cover(both, first, panels=[[1]])
+    assert one.earned == pytest.approx(cover(both, second, panels=[[2]]).earned)
     assert ("picture 2", 2) in one.missed
     ending = "I prefer the second, because it is warmer than the first."
-    assert cover(both, f"{first} {second} {ending}", panels=[1, 2, None]).earned == pytest.approx(1)
+    assert cover(both, f"{first} {second} {ending}", panels=[[1], [2], []]).earned == pytest.approx(
+        1
+    )
     assert cover(both, ending).earned == 0
 
 
@@ -193,7 +195,7 @@ def test_proposed_points_can_be_handed_back_as_examiners_own(rubric):
     proposed = rubric("cat", "coffee", task=Task.COMPARE).key_points()
     kept = rubric("cat", "coffee", task=Task.COMPARE, key_points=tuple(proposed))
     assert kept.key_points() == proposed
-    found = cover(kept, "Both show a cat.", panels=[1])
+    found = cover(kept, "Both show a cat.", panels=[[1]])
     assert set(named(found.covered)) == {"picture 1", "cat", "a comparison"}
 
 

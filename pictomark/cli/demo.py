@@ -14,7 +14,7 @@ from typer import Option
 from pictomark.cli.output import show_results
 from pictomark.cli.settings_options import with_settings
 from pictomark.cli.storage import open_database
-from pictomark.demo import PICTURES, RESPONSES
+from pictomark.demo import ESSAY_PICTURES, ESSAYS, PICTURES, RESPONSES
 from pictomark.errors import ServiceError
 from pictomark.progress import stderr
 from pictomark.settings import QueueSettings
@@ -34,13 +34,13 @@ def demo(
     It runs in a temporary folder, apart from your own data.
     """
     from pictomark.cli.waiting import submit_entries, wait_until_scored
-    from pictomark.encoders.siglip_files import SiglipFiles
+    from pictomark.encoders.siglip_files import WEIGHTS, SiglipFiles
     from pictomark.exams.outcomes import outcomes
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
 
     encoder = settings.encoder_dir
-    SiglipFiles(encoder).checked_weights()
+    SiglipFiles(encoder).path(WEIGHTS)
     with TemporaryDirectory(prefix="pictomark-demo-") as home:
         # Neither process may see the variables that point at the user's own database and broker.
         settings = QueueSettings.model_construct(
@@ -48,7 +48,6 @@ def demo(
         )
         clean = {key: value for key, value in os.environ.items() if "PICTOMARK_" not in key.upper()}
         clean["PICTOMARK_LOG_FORMAT"] = "text"
-        read = read_exam_file(RESPONSES, FileOptions(PICTURES))
         # -P keeps the user's own files in this folder from shadowing a library.
         command = [sys.executable, "-P", "-m", "pictomark", "worker", "--home", home]
         command += ["--encoder-dir", str(encoder)] if encoder else []
@@ -62,7 +61,9 @@ def demo(
                     raise ServiceError("The demo's worker stopped. Its message is above.")
 
             try:
-                exam = submit_entries(database, settings, EXAM, read, RESPONSES.name)
+                for path, pictures in ((RESPONSES, PICTURES), (ESSAYS, ESSAY_PICTURES)):
+                    read = read_exam_file(path, FileOptions(pictures))
+                    exam = submit_entries(database, settings, EXAM, read, path.name)
                 wait_until_scored(exam, require_worker)
                 show_results(outcomes(exam), None, always_table=True)
                 stderr.print(

@@ -161,7 +161,7 @@ class FeatureExtractor(NamedTuple):
             return None
         alone = list(map(calibration.relevance, scores.by_sentence or [scores.score]))
         several = len(prompt.pictures.views) > 1
-        panels = [each[0] + 1 if each else None for each in scores.pictures] if several else []
+        panels = [[n + 1 for n in each] for each in scores.pictures] if several else []
         flagged = WordFlagger(calibration, None).flagged(words) if words else []
         wrong = {each.start for each in flagged}
         coverage = rubric.cover(text, sentences, alone, panels, wrong)

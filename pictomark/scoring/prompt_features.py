@@ -22,7 +22,7 @@ from pictomark.scoring.tasks.terms import terms_of
 REMEMBERED = 256
 # A sentence restates the question when it has this share of the question's terms, and this share of
 # its own terms are the question's.
-RESTATED, BORROWED, FEWEST_ASKED = 0.5, 0.5, 2
+RESTATED, BORROWED, FEWEST_ASKED = 0.5, 0.75, 2
 Value = TypeVar("Value")
 
 
@@ -37,6 +37,9 @@ class PromptFeatures:
         asked, own = self._asked, set(terms)
         shared = len(asked & own)
         return shared >= max(FEWEST_ASKED, RESTATED * len(asked), BORROWED * len(own))
+
+    def echoes_question(self, terms: Sequence[str]) -> bool:
+        return len(self._asked.intersection(terms)) >= FEWEST_ASKED
 
     @cached_property
     def chart_terms(self) -> ChartTerms:

@@ -25,7 +25,7 @@ from pictomark.scoring.windows import Windows
 
 # For each signal in turn, and then the intercept.
 WEIGHTS = {
-    Task.CHART: (56.79, 11.36, 1.39, 3.29, -6.2),
+    Task.CHART: (42.15, 10.69, 3.99, 4.29, -6.92),
     Task.STORY: (0.9, 0.49, 0.92, -2.48, -0.49, -8.45),
     Task.COMPARE: (0.29, 1.14, 0.82, -2.19, -2.41, -7.35),
 }
@@ -121,7 +121,10 @@ class TaskScorer:
         # Creative writing, and a description with opinions, are weighed as a comparison is.
         log_odds = _weighed(task if task is Task.STORY else Task.COMPARE, signals)
         by_sentence = (matches.evidence.max(axis=1) - MENTION).tolist()
-        mentioned = pictures_mentioned(matches.evidence)
+        mentioned = [
+            its if self._terms(number) else ()  # "The end." is like many a picture.
+            for number, its in zip(passage, pictures_mentioned(matches.evidence), strict=True)
+        ]
         return TaskScore(signals, log_odds, by_sentence, mentioned, not own)
 
     def _of_charts(self, pairs: list[PromptPair]) -> Iterator[tuple[PromptPair, TaskScore]]:
@@ -144,9 +147,11 @@ class TaskScorer:
     def _body(self, passage: Passage, prompt: PromptFeatures) -> Passage:
         """What is left of a report without its introduction, which anyone can paraphrase."""
         body = [passage[at] for at in self._own_places(passage, prompt)]
-        if len(body) == len(set(passage)) > 2:
+        if len(body) == len(set(passage)):
             shared = prompt.chart_terms.terms.intersection
-            body.remove(max(body[:2], key=lambda number: len(shared(self._terms(number)))))
+            opening = max(body[:2], key=lambda number: len(shared(self._terms(number))))
+            if len(body) > 2 or prompt.echoes_question(self._terms(opening)):
+                body.remove(opening)
         return tuple(body)
 
 

@@ -81,18 +81,18 @@ class Rubric:
         text: str,
         sentences: Sequence[Sentence],
         relevances: Sequence[float],
-        panels: Sequence[int | None] = (),
+        panels: Sequence[Sequence[int]] = (),
         flagged: Collection[int] = (),
     ) -> Coverage:
-        """Each sentence has its own relevance, and may have a picture that it is about, from 1.
+        """Each sentence has its own relevance, and the pictures that it is about, best first.
 
         `flagged` holds the offset at which each wrong word starts.
         """
         places: dict[Point, tuple[int, int]] = {}
         said: dict[Point, set[str]] = {}
         named = set(self._whole_pictures.values())
-        for sentence, relevance, panel in zip(
-            sentences, relevances, panels or [None] * len(sentences), strict=True
+        for sentence, relevance, about in zip(
+            sentences, relevances, panels or [()] * len(sentences), strict=True
         ):
             spans = sentence.spans(text)
             stems = list(map(self._stems, sentence.words))
@@ -108,8 +108,10 @@ class Rubric:
             )
             if self._required and any(its[0] not in self._required for its in stems if its):
                 found = [e._replace(is_own=e.stem in self._required) for e in found]
+            if "i" in sentence.words:  # "I prefer" answers "Which do you prefer?".
+                found = [e if e.point in self._content else e._replace(is_own=True) for e in found]
             spent: set[Point] = set()
-            for point, first, last, stem, loosely, _ in self._credited(found, relevance, panel):
+            for point, first, last, stem, loosely, _ in self._credited(found, relevance, about):
                 if not loosely:
                     named.add(point)
                 if point not in places:
@@ -118,7 +120,7 @@ class Rubric:
                     said[point].add(stem)
                     if point.once_a_sentence:
                         spent.add(point)
-            if panel is not None and (whole := self._whole_pictures.get(panel)):
+            for whole in filter(None, map(self._whole_pictures.get, about)):
                 places.setdefault(whole, (sentence.start, sentence.end))
                 said[whole] = {""}
         return self._coverage(text, places, said, named)
@@ -138,7 +140,9 @@ class Rubric:
                         stem_said = min(words, key=self._given.__contains__)
                         yield Mention(point, min(filled), max(filled), stem_said)
 
-    def _credited(self, found: list[Mention], relevance: float, panel: int | None) -> list[Mention]:
+    def _credited(
+        self, found: list[Mention], relevance: float, about: Sequence[int]
+    ) -> list[Mention]:
         if relevance < STRAY_BELOW and _main_points(found) < VOUCHING_POINTS:
             found = [each for each in found if each.point.condition is not Condition.NOT_STRAY]
         if all(each.stem in self._given and not each.is_own for each in found):
@@ -146,11 +150,14 @@ class Rubric:
         if not any(each.point in self._content for each in found):
             return [each for each in found if each.point.condition is not Condition.NAMES_CONTENT]
         # A word counts for one picture: its sentence's if it is there, and else where it is main.
-        owners = {each.first: panel for each in found if panel and each.point.picture == panel}
+        owners = {
+            e.first: panel for panel in about[::-1] for e in found if e.point.picture == panel
+        }
         return [
             each
             for each in found
-            if (picture := each.point.picture) in (None, panel)
+            if (picture := each.point.picture) is None
+            or (picture in about and owners[each.first] == picture)
             or (not each.point.extra and owners.setdefault(each.first, picture) == picture)
         ]
 
