@@ -42,6 +42,7 @@ def test_an_export_and_its_picture_become_a_page(tmp_path):
     assert "green eyes" not in done.stderr
     assert out.read_text().count("<article") == 4
     assert "data:image/jpeg" in out.read_text()
+    assert "Marks by candidate" in out.read_text()
 
 
 @pytest.mark.parametrize(

@@ -95,13 +95,16 @@ def results(settings: QueueSettings, exam: options.ExamName, out: options.Out = 
     Results are a table on a terminal and JSON Lines in a pipe, in the order of submission.
     While responses still wait to be scored, the exit status is 3.
     """
+    from pictomark.exams.artifacts import ArtifactStore
+    from pictomark.exams.gradebook import gradebook_of
     from pictomark.exams.outcomes import outcomes
     from pictomark.exams.prompts import PromptPictures
 
     with open_exam(settings, exam) as stored:
         # Counted on both sides, so that no batch or revision meanwhile can hide a gap.
         waiting = stored.waiting()
-        show_results(outcomes(stored), out, pictures=PromptPictures(stored))
+        book = gradebook_of(stored, ArtifactStore(stored.database, settings))
+        show_results(outcomes(stored), out, pictures=PromptPictures(stored), book=book)
         if waiting := max(waiting, stored.waiting()):
             stderr.print(f"Incomplete: {waiting:,} still waiting to be scored. {START_A_WORKER}")
         stored.require_no_failures()

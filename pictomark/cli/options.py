@@ -35,7 +35,8 @@ Out = Annotated[
     Path | None,
     Option(
         metavar="FILE",
-        help="Write the results to .xlsx, .csv, .html, .jsonl, .json, or .zip for QTI.",
+        help="Write the results to .xlsx, .csv, .html, .jsonl, .json, or .zip for QTI. "
+        "NAME.moodle.csv and NAME.canvas.csv are grade imports.",
     ),
 ]
 ModelFolder = Annotated[

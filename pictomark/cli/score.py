@@ -1,15 +1,21 @@
 """`pictomark score`."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import tee
+from typing import TYPE_CHECKING
 
 from pictomark.cli import file_options, options
 from pictomark.cli.output import show_results
 from pictomark.cli.settings_options import READERS, with_settings
 from pictomark.entries import Outcome
 from pictomark.errors import InputError
+from pictomark.formats.gradebook.book import ExamGradebook
 from pictomark.progress import progress_bar
 from pictomark.settings import ScoringSettings
+
+if TYPE_CHECKING:
+    from pictomark.scoring.scorer import Scorer
 
 ROWS_PER_UPDATE = 256
 
@@ -44,15 +50,21 @@ def score(
         raise InputError(f"--out would overwrite the responses in {out}. Name another file.")
     file_options.show_notes(read.notes)
 
-    def scored() -> Iterator[Outcome]:
+    @cache
+    def scorer() -> "Scorer":
         from pictomark.scoring.scorer import Scorer
 
+        return Scorer(settings)
+
+    def scored() -> Iterator[Outcome]:
         ahead, behind = tee(entries)
-        results = Scorer(settings).score_responses((each.response for each in ahead), read.prompts)
+        results = scorer().score_responses((each.response for each in ahead), read.prompts)
         with progress_bar("Scoring", len(entries)) as advance:
             for done, (entry, result) in enumerate(zip(behind, results, strict=True), 1):
                 yield Outcome(entry, result)
                 if done % ROWS_PER_UPDATE == 0:
                     advance(ROWS_PER_UPDATE)
 
-    show_results(scored(), out, pictures=read.pictures)
+    title = (out or responses_file).name.partition(".")[0]
+    book = ExamGradebook(title, lambda _: scorer().calibration.scale_in_force)
+    show_results(scored(), out, pictures=read.pictures, book=book)
