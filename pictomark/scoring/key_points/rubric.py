@@ -57,7 +57,6 @@ class Rubric:
             point: number for number, each in enumerate(self.sections) for point in each.points
         }
         self._content = {p for each in self.sections if each.is_content for p in each.points}
-        self._main = {p: MissedPoint(p.name, p.picture) for p in self._section_of if not p.extra}
         self._whole_pictures = {p.picture: p for p in self._section_of if not p.wordings}
         wordings: defaultdict[str, list[tuple[Point, Wording]]] = defaultdict(list)
         for point in self._section_of:
@@ -73,7 +72,8 @@ class Rubric:
         """As examiners see and edit them."""
         return [
             KeyPoint(name=p.name, also=p.also[:MOST_WORDINGS], weight=p.weight, picture=p.picture)
-            for p in self._main
+            for p in self._section_of
+            if not p.extra
         ][:MOST_KEY_POINTS]
 
     def cover(
@@ -183,13 +183,20 @@ class Rubric:
                 name = point.name if point in named and not point.extra else text[start:end].lower()
                 covered.append(EarnedPoint(name, point.picture, start, end, earned / self._enough))
         covered.sort(key=lambda each: each.start)
-        # Nothing is missing from a section that has earned all that it can.
-        missed = [
-            each
-            for point, each in self._main.items()
-            if point not in places and room[self._section_of[point]] > ROUNDING
-        ]
+        missed = list(self._missed(places, said, room))
         return Coverage(1 - sum(room) / self._enough if room else 0.0, covered, missed)
+
+    def _missed(
+        self, covered: Collection[Point], said: dict[Point, set[str]], room: list[float]
+    ) -> Iterator[MissedPoint]:
+        """Whatever accounts for the marks that were lost, and nothing where none were."""
+        for section, left in zip(self.sections, room, strict=True):
+            if left > ROUNDING:
+                yield from [
+                    MissedPoint(f"{p.name} (only in part)" if p in covered else p.name, p.picture)
+                    for p in section.points
+                    if not p.extra and (p not in covered or len(said[p]) < p.mentions)
+                ] or [MissedPoint("more details", section.points[0].picture)]
 
 
 def _main_points(found: list[Mention]) -> int:
