@@ -28,6 +28,7 @@ from pictomark.scoring.tasks.tables import CHART_KINDS, task_tables
 PLAINLY_CHART, MAYBE_CHART, FEWEST_LABELS = 1.5, -1.5, 3
 # Print that covers this share of a scene outweighs it for the encoder, which can read.
 LARGE_PRINT, FEWEST_LETTERS = 0.02, 3
+SURELY_PRINT = 0.9  # With less confidence, a whole drawing can be taken for a word.
 PANELS_METHOD = 1  # Raise it with any change that alters the panels found.
 
 
@@ -137,7 +138,8 @@ def _kinds_behind(logits: Tensor) -> dict[str, tuple[float, float]]:
 def _large_print(lines: list[PrintedLine]) -> list[Box]:
     return [
         box
-        for text, box, _ in lines
-        if (box.right - box.left) * (box.bottom - box.top) >= LARGE_PRINT
+        for text, box, confidence in lines
+        if confidence >= SURELY_PRINT
+        and (box.right - box.left) * (box.bottom - box.top) >= LARGE_PRINT
         and sum(map(str.isalpha, text)) >= FEWEST_LETTERS
     ]
