@@ -14,13 +14,14 @@ from pictomark.calibration.decisions import Decision, logistic
 from pictomark.calibration.exam_fitting import HeldOut
 from pictomark.calibration.exam_profile import Pairs
 from pictomark.calibration.labelled import LabelledExam
-from pictomark.calibration.marker import Marker
+from pictomark.calibration.marker import MARK
 from pictomark.calibration.measures import Measures, labelled_measures, paired_measures
 
 
 class Rate(NamedTuple):
     cases: int
     out_of: int
+    promised: float = 1  # The most that it can be, by how its threshold was set.
 
     @classmethod
     def of(cls, flags: Flags) -> "Rate":
@@ -32,10 +33,11 @@ class Rate(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Clopper and Pearson's, at 95%."""
+        """Clopper and Pearson's, at 95%. Where the promise is the tighter bound, it is the top."""
         cases, rest = self.cases, self.out_of - self.cases
         low = beta.ppf(0.025, cases, rest + 1) if cases else 0
-        return float(low), float(beta.ppf(0.975, cases + 1, rest) if rest else 1)
+        high = beta.ppf(0.975, cases + 1, rest) if rest else 1
+        return float(low), float(min(high, max(self.promised, self.share)))
 
 
 class Rates(NamedTuple):
@@ -60,7 +62,6 @@ class MarkAgreement:
     machine: Agreement | None
     people: Agreement | None
     by_group: dict[str, GroupGap]
-    off_topic_mark: float
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Assessment:
     ranking: dict[str, Measures]  # Against "real", "made" and "unrelated" off-topic answers.
     log_odds: dict[str, Floats]  # Of "on topic" answers, and of each of those kinds.
     wrong_words_flagged: Rate
-    marks: MarkAgreement | None
+    marks: dict[str, MarkAgreement]  # By mark column, on on-topic answers.
     # For every answer, those picked as doubtful too:
     relevance: Floats
     decisions: list[Decision]
@@ -131,8 +132,12 @@ def assess(labelled: LabelledExam, calibration: Calibration, held_out: HeldOut) 
     }
     wrong = words.wrong & on[words.answers]
     limits = held_out.word_limits[held_out.folds[words.answers[wrong]]]
+    overall, risk = rates(everyone >= 0, sources >= 0), calibration.risk
     return Assessment(
-        rates(everyone >= 0, sources >= 0),
+        overall._replace(
+            false_flags=overall.false_flags._replace(promised=risk.false_flags),
+            false_word_flags=overall.false_word_flags._replace(promised=risk.false_word_flags),
+        ),
         {
             labelled.prompt_names[at]: rates(answers.prompts == at, made.prompts[firsts] == at)
             for at in np.unique(answers.prompts[answers.sampled]).tolist()
@@ -141,29 +146,37 @@ def assess(labelled: LabelledExam, calibration: Calibration, held_out: HeldOut) 
         ranking,
         log_odds,
         Rate.of(words.suspicions[wrong] >= limits),
-        _marks(labelled, calibration.marker, held_out, decisions) if calibration.marker else None,
+        {name: _marks(labelled, calibration, held_out, decisions, name) for name in held_out.marks},
         np.array(list(map(logistic, own.tolist()))),
         decisions,
     )
 
 
 def _marks(
-    labelled: LabelledExam, marker: Marker, held_out: HeldOut, decisions: list[Decision]
+    labelled: LabelledExam,
+    calibration: Calibration,
+    held_out: HeldOut,
+    decisions: list[Decision],
+    column: str,
 ) -> MarkAgreement:
+    """Agreeing that off-topic answers get nothing is easy, and would hide marks that don't work."""
     answers = labelled.answers
-    sampled = answers.random[held_out.marked]
-    rows, estimates = held_out.marked[sampled], held_out.estimates[sampled]
-    given = np.array([marker.mark(e, decisions[r]) for r, e in zip(rows, estimates, strict=True)])
-    machine, by_group = agreement(answers.marks[rows], given), {}
+    counted, marks = answers.random & (answers.labels != 0), answers.mark_columns[column]
+    rows, estimates = (
+        each[counted[held_out.marks[column].rows]] for each in held_out.marks[column]
+    )
+    pairs = zip(rows.tolist(), estimates.tolist(), strict=True)
+    given = np.array([calibration.mark(decisions[row], 0, estimate) for row, estimate in pairs])
+    machine, by_group = agreement(marks[rows], given), {}
     if machine:
-        gaps, groups = standardised_gaps(answers.marks[rows], given), np.array(answers.groups)[rows]
+        gaps, groups = standardised_gaps(marks[rows], given), np.array(answers.groups)[rows]
         for name in _named(groups.tolist()):
             its = gaps[groups == name]
             margin = 1.96 * max(its.std(), gaps.std()) / len(its) ** 0.5
             by_group[name] = GroupGap(len(its), float(its.mean()), float(margin))
-    twice = answers.random & np.isfinite(answers.marks + answers.second_marks)
-    people = agreement(answers.marks[twice], answers.second_marks[twice])
-    return MarkAgreement(machine, people, by_group, marker.off_topic)
+    twice = counted & np.isfinite(marks + answers.second_marks) & (column == MARK)
+    people = agreement(marks[twice], answers.second_marks[twice])
+    return MarkAgreement(machine, people, by_group)
 
 
 def _named(groups: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from pictomark.atomic_write import replacing
+from pictomark.calibration.cohort import Cohort
 from pictomark.calibration.decisions import (
     TOP_MARK,
     Decision,
@@ -45,6 +46,7 @@ class Calibration(Thresholds):
     exam: ExamProfile | None = None
     marker: Marker | None = None
     mark_scale: Scale | None = None  # Where it was never set, see `scale_in_force`.
+    cohort: Cohort | None = None  # Without `exam`, it was learnt from unlabelled answers.
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -91,7 +93,9 @@ class Calibration(Thresholds):
         kept = {"model", "slope", "intercept", "second_reading", "straying", "exam", "marker"}
         limits: Any = {"exam": {"doubt_below": True, "prompts": {"__all__": {"thresholds"}}}}
         calibrated = list(self.exam.calibrated) if self.exam else []
-        kept |= {"format"} if self.format > 1 else set()
+        kept |= {"format", "cohort"} if self.format > 1 else set()
+        if self.format == 1:  # Its digest is from before these fields.
+            limits["exam"]["read_twice"], limits["marker"] = True, {"others"}
         return _digest(self.model_dump_json(include=kept, exclude=limits) + "".join(calibrated))
 
     @cached_property
@@ -123,15 +127,33 @@ class Calibration(Thresholds):
         """Whether the picture with this digest has thresholds of its exam's own."""
         return self.exam is not None and picture in self.exam.calibrated
 
+    def has_cohort(self, picture: str) -> bool:
+        return self.cohort is not None and picture in self.cohort.numbers
+
+    def needs_vectors(self, picture: str) -> bool:
+        return self.knows(picture) or self.has_cohort(picture)
+
+    def reads_twice(self, picture: str) -> bool:
+        """Whether a doubtful answer to it goes to the second reader."""
+        return self.format > 1 or not self.knows(picture)
+
     def thresholds(self, picture: str) -> Thresholds:
         exam = self.exam if self.knows(picture) else None
         return (exam and exam.prompts[exam.calibrated[picture]].thresholds) or self
 
     def doubts(self, picture: str, score: float) -> bool:
-        return self.exam is not None and score < self.exam.doubt_below and self.knows(picture)
+        """What the model itself doubts is never `on_topic`, however like other answers it is."""
+        if self.exam and self.knows(picture):
+            return score < self.exam.doubt_below
+        return self.has_cohort(picture) and score < self._plainly_fits
 
     def spares(self, score: float, guesswork: bool) -> bool:
-        """Unusual wording can be far from an exam's other answers, and still plainly fit."""
+        """Unusual wording can be far from an exam's other answers, and still plainly fit.
+
+        With no labels to go by, nothing is off topic unless the model itself says so.
+        """
+        if self.cohort and not self.exam:
+            return guesswork or score >= self.score_at(self.off_topic_below)
         return guesswork or score >= self._plainly_fits
 
     @cached_property

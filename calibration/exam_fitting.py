@@ -1,6 +1,7 @@
 """Fitting a calibration to an exam's own labels, and cross-validating it."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ import numpy as np
 
 from pictomark.calibration.arrays import Flags, Floats, Integers, directions
 from pictomark.calibration.calibration import Calibration
+from pictomark.calibration.cohort import Cohort
+from pictomark.calibration.cohort_fitting import fit_cohort
 from pictomark.calibration.curves import fit_curve
 from pictomark.calibration.decisions import Thresholds
 from pictomark.calibration.exam_profile import CLUES, ExamProfile, Pairs, PromptProfile
@@ -18,11 +21,10 @@ from pictomark.calibration.guarantee import (
     answers_needed,
     fit_thresholds,
     fit_word_threshold,
-    lower_limit,
     lowest_rate,
 )
 from pictomark.calibration.labelled import Answers, LabelledExam
-from pictomark.calibration.marker_fitting import fit_marker
+from pictomark.calibration.marker_fitting import Unseen, fit_marker, scale_for
 from pictomark.errors import InputError
 
 FOLDS = 10
@@ -35,7 +37,6 @@ MOST_TO_FIT = 10_000  # Rows of each kind, which is ample for so few weights.
 # With fewer references, leaving one out would make an answer look unlike a new one.
 FEWEST_REFERENCES, MOST_REFERENCES, MOST_IN_ALL = 10, 100, 6_000
 FEWEST_WRONG_WORDS = 30
-DOUBT_PART = 0.3
 # With the bare minimum, a prompt's own threshold would rest on its one lowest answer.
 OWN_THRESHOLD_FACTOR = 2
 
@@ -57,23 +58,29 @@ class HeldOut:
     made_log_odds: Floats
     thresholds: list[dict[int, Thresholds]]  # For each fold, by prompt.
     word_limits: Floats  # For each fold, the raw suspicion from which a word is flagged.
-    marked: Integers
-    estimates: Floats
+    marks: Mapping[str, Unseen]  # By mark column.
 
 
 def fit_exam(labelled: LabelledExam, base: Calibration, risk: Risk) -> tuple[Calibration, HeldOut]:
-    """`base` is the model's own calibration, which stays in force for any other picture."""
+    """`base` is the model's own calibration, which stays in force for any other picture.
+
+    Its scale, if one is set, is the exam's.
+    """
     _require_enough(labelled, risk)
-    exam, itself = _frozen(labelled, _doubt_below(labelled.answers, base, risk))
+    exam, itself = _frozen(labelled, base.score_at(base.review_below))
     answers = _with_doubts(labelled.answers, exam)
-    clues = _clues(labelled, exam, itself)
+    vouched = (answers.labels == 1) & ~answers.disputed & ~answers.advised
+    cohort = fit_cohort(labelled, vouched, Counter(answers.prompts[vouched].tolist()))
+    clues = _clues(labelled, exam, itself, cohort)
     folds = np.random.default_rng(0).permutation(len(answers.labels)) % FOLDS
     log_odds, made_log_odds = _cross_fitted(labelled, clues, folds)
     weights, intercept = _fit_weights(labelled, clues, np.ones(len(folds), bool))
     fitted = {"weights": tuple(weights.tolist()), "intercept": intercept}
-    unmarked = None, np.zeros(0, int), np.zeros(0)
-    has_marks = np.isfinite(answers.marks).any()
-    marker, marked, estimates = fit_marker(answers, exam, log_odds) if has_marks else unmarked
+    marker, scale = None, base.mark_scale
+    unseen: Mapping[str, Unseen] = {}
+    if np.isfinite(answers.marks).any():
+        scale = scale_for(answers, log_odds, scale)
+        marker, unseen = fit_marker(answers, exam, scale)
     count = np.isfinite(answers.labels[~answers.unrelated]).sum()
     calibration = _with_words(base, labelled, answers.sampled, risk).model_copy(
         update={
@@ -81,11 +88,13 @@ def fit_exam(labelled: LabelledExam, base: Calibration, risk: Risk) -> tuple[Cal
             "risk": risk,
             "exam": exam.model_copy(update=fitted),
             "marker": marker,
+            "mark_scale": scale,
+            "cohort": cohort,
         }
     )
     by_fold = [_with_words(base, labelled, rows, risk, PART) for rows in _others(answers, folds)]
     word_limits = np.array([each.suspicion_at(each.word_threshold) for each in by_fold])
-    held_out = HeldOut(folds, log_odds, made_log_odds, [], word_limits, marked, estimates)
+    held_out = HeldOut(folds, log_odds, made_log_odds, [], word_limits, unseen)
     return at_false_flags(labelled, calibration, held_out, risk.false_flags)
 
 
@@ -150,16 +159,6 @@ def _others(answers: Answers, folds: Integers) -> list[Flags]:
     return [answers.sampled & (folds != fold) for fold in range(FOLDS)]
 
 
-def _doubt_below(answers: Answers, base: Calibration, risk: Risk) -> float:
-    """What the model itself doubts is reviewed, as far as a part of the budget allows.
-
-    An essay on another subject can resemble the references by chance.
-    """
-    honest = answers.scores[answers.sampled & (answers.labels == 1)]
-    affordable = lower_limit(honest, int(DOUBT_PART * risk.reviews * len(honest)), clearance=1e-5)
-    return min(base.score_at(base.review_below), affordable)
-
-
 def _frozen(labelled: LabelledExam, doubt_below: float) -> tuple[ExamProfile, Integers]:
     """The exam's knowledge, as yet unweighted; and which reference, if any, each answer became."""
     answers, models, count = labelled.answers, labelled.model_answers, len(labelled.prompt_names)
@@ -188,13 +187,26 @@ def _frozen(labelled: LabelledExam, doubt_below: float) -> tuple[ExamProfile, In
         centre=centre,
         pictures=labelled.picture_vectors,
         references=np.concatenate(references),
+        read_twice=labelled.read_twice,
     )
     return exam, itself
 
 
-def _clues(labelled: LabelledExam, exam: ExamProfile, itself: Integers) -> Clues:
-    answers, made = labelled.answers, labelled.made
-    own = Pairs(np.arange(len(itself)), answers.prompts, answers.scores)
+def _clues(
+    labelled: LabelledExam, exam: ExamProfile, itself: Integers, cohort: Cohort | None
+) -> Clues:
+    answers = labelled.answers
+
+    def supported(pairs: Pairs) -> Pairs:
+        if not cohort:
+            return pairs
+        numbers = cohort.numbers_of(labelled.picture_digests)[pairs.prompts]
+        terms = [answers.terms[row] for row in pairs.texts.tolist()]
+        gain = cohort.support(answers.vectors[pairs.texts], terms, numbers).gain
+        return pairs._replace(scores=pairs.scores + gain)
+
+    own = supported(Pairs(np.arange(len(itself)), answers.prompts, answers.scores))
+    made = supported(labelled.made)
     return Clues(
         exam.clues(answers.vectors, own, itself),
         exam.clues(answers.vectors, made, itself),

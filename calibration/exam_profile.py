@@ -39,6 +39,7 @@ class ExamProfile(Stored):
     centre: StoredArray  # The usual answer's vector, which says nothing about any one picture.
     pictures: StoredArray
     references: StoredArray  # Less the centre, prompt by prompt.
+    read_twice: bool | None = None  # Whether its thresholds count on the second reader.
 
     @model_validator(mode="after")
     def _arrays_fit(self) -> Self:

@@ -20,7 +20,7 @@ from pictomark.errors import InputError
 
 # Stricter than an exam's own, because it will meet pictures unlike these.
 RISK = Risk(false_flags=0.005, reviews=0.045, false_word_flags=0.03)
-REREAD_SHARE = 0.047
+REREAD_SHARE = 0.065
 # This far below the off_topic threshold, in log odds, a second reading hardly ever helps.
 BEYOND_DOUBT = 5.0
 MAX_OFF_TOPIC_PAIRS = 200_000

@@ -1,14 +1,15 @@
 """An exam's labelled answers once the networks have read them. Fitting needs nothing else."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from pictomark.calibration.arrays import Flags, Floats, Integers
+from pictomark.calibration.cohort import Terms
 from pictomark.calibration.exam_profile import Pairs
-from pictomark.calibration.marker import Wording
+from pictomark.calibration.marker import MARK, Wording
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Answers:
     advised: Flags
     spared: Flags  # Whether it gets review in place of off_topic.
     wordings: Sequence[Wording]
+    terms: Sequence[Terms]
     worst: Floats  # The raw suspicion of its most suspect word.
 
     labels: Floats  # 1 for on topic, and 0 for off.
@@ -31,6 +33,11 @@ class Answers:
     groups: Sequence[str]
     marks: Floats
     second_marks: Floats
+    other_marks: Mapping[str, Floats] = field(default_factory=dict)  # By the column's name.
+
+    @property
+    def mark_columns(self) -> dict[str, Floats]:
+        return {MARK: self.marks, **self.other_marks}
 
     @property
     def sampled(self) -> Flags:
@@ -60,3 +67,4 @@ class LabelledExam:
     made: Pairs  # On-topic answers, each set against others of the exam's pictures.
     model_answers: ModelAnswers
     words: MarkedWords
+    read_twice: bool = False  # Whether the second reader was there for the doubtful answers.

@@ -1,7 +1,7 @@
 """Marks on the examiners' own scale, by kernel ridge regression on the answers that they marked."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -22,6 +22,9 @@ LEAST_SUSPICION = -4.0
 TRAIT_RANGES = np.array([[-np.inf, LEAST_SUSPICION, 0, 0], [np.inf, 4, 2, np.inf]])
 ROWS_AT_ONCE = 1_024
 MOST_LEVELS = 101
+MARK = "mark"  # What results call the first of the mark columns.
+ESSAY_WORDS = 80  # Where the middle answer is this long, the marker reads essays.
+ESSAY_REACH = 10  # How far, in squared standard deviations, an essay's traits count as alike.
 
 
 class Wording(NamedTuple):
@@ -29,7 +32,7 @@ class Wording(NamedTuple):
 
     words: Sequence[str]
     question: str
-    traits: tuple[float, float, float, float]
+    traits: tuple[float, ...]  # Four, or for an essay many more.
 
 
 class MarkerInputs(NamedTuple):
@@ -46,28 +49,50 @@ def phrases_of(words: Sequence[str]) -> list[int]:
     """Its words and pairs of words, as hashes."""
     edged = ["^", *words, "$"]
     phrases = [*edged, *map(" ".join, pairwise(edged))]
-    return sorted({_hashed(phrase) % PHRASE_BUCKETS for phrase in phrases})
+    return sorted({hashed(phrase) % PHRASE_BUCKETS for phrase in phrases})
+
+
+def is_essay(traits: Sized) -> bool:
+    return len(traits) > len(TRAIT_RANGES.T)
+
+
+def clipped_traits(wordings: Sequence[Wording]) -> Floats:
+    traits = np.array([each.traits for each in wordings], float)
+    return traits if is_essay(traits[0]) else np.clip(traits, *TRAIT_RANGES)
 
 
 def question_of(text: str) -> int:
-    return _hashed("".join(filter(str.isalnum, text.casefold())))
+    return hashed("".join(filter(str.isalnum, text.casefold())))
 
 
 def kernel(these: MarkerInputs, those: MarkerInputs) -> Floats:
-    """Like meaning and wording count anywhere, and double for the same picture and question."""
+    """Like meaning and wording count anywhere, and double for the same picture and question.
+
+    Essays on one picture all mean much the same, so only their wording and traits count.
+    """
+    wording = (these.phrases @ those.phrases.T).toarray()
+    # One odd trait, such as a very long sentence, mustn't make an essay unlike every other.
+    limit = 3 if (essays := is_essay(those.traits.T)) else np.inf
+    first, second = (each.traits.clip(-limit, limit) for each in (these, those))
+    squares = [np.square(each).sum(axis=1) for each in (first, second)]
+    apart = squares[0][:, None] + squares[1] - 2 * first @ second.T
+    if essays:
+        return np.asarray(wording + np.exp(-apart / (ESSAY_REACH * first.shape[1])))
     alike = np.exp(2 * (these.vectors @ those.vectors.T - 1))
-    alike += (these.phrases @ those.phrases.T).toarray()
+    alike += wording
     picture = these.prompts[:, None] == those.prompts
     question = picture & (these.questions[:, None] == those.questions)
     alike *= 1 + np.float32(0.5) * picture + np.float32(0.5) * question
-    squares = [np.square(each.traits).sum(axis=1) for each in (these, those)]
-    apart = squares[0][:, None] + squares[1] - 2 * these.traits @ those.traits.T
-    summed: Floats = alike + np.exp(-apart / 8)
-    return summed
+    return np.asarray(alike + np.exp(-apart / 8))
+
+
+class MarkWeights(Stored):
+    weights: StoredArray
+    intercept: float
 
 
 class Marker(Stored):
-    levels: tuple[int | float, ...] = Field(min_length=2)  # Of on-topic answers, the best last.
+    levels: tuple[int | float, ...] = Field(min_length=2)  # The best last. Format 2 has the ends.
     off_topic: int | float
     intercept: float
     trait_means: StoredArray
@@ -80,16 +105,23 @@ class Marker(Stored):
     questions: StoredArray
     phrase_counts: StoredArray
     phrases: StoredArray  # All their phrases, end to end.
+    others: dict[str, MarkWeights] | None = None  # Further mark columns, by name.
 
     @model_validator(mode="after")
     def _arrays_fit(self) -> Self:
-        columns = self.vectors, self.traits, self.prompts, self.questions, self.phrase_counts
+        columns = [self.vectors, self.traits, self.prompts, self.questions, self.phrase_counts]
+        columns += [each.weights for each in (self.others or {}).values()]
         if {each.shape[:1] for each in columns} != {self.weights.shape} or not (
             self.phrases.shape == (self.phrase_counts.sum(),)
             and ((self.phrases >= 0) & (self.phrases < PHRASE_BUCKETS)).all()
         ):
             raise ValueError("the arrays don't match each other")
         return self
+
+    @property
+    def reads_essays(self) -> bool:
+        """Then it needs no vectors, and serves any picture."""
+        return is_essay(self.trait_means)
 
     @cached_property
     def scale(self) -> Scale:
@@ -109,12 +141,16 @@ class Marker(Stored):
         phrases = _bags(self.phrases, self.phrase_counts)
         return MarkerInputs(unit(self.vectors), phrases, self.traits, self.prompts, self.questions)
 
-    def estimates(self, wordings: Sequence[Wording], centred: Floats, prompts: Integers) -> Floats:
-        found = []
+    def estimates(
+        self, wordings: Sequence[Wording], centred: Floats, prompts: Integers
+    ) -> list[dict[str, float]]:
+        """For each answer, by mark column."""
+        columns: dict[str, Marker | MarkWeights] = {MARK: self, **(self.others or {})}
+        found: list[dict[str, float]] = []
         for start in range(0, len(wordings), ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
             phrases = [phrases_of(each.words) for each in wordings[rows]]
-            traits = np.clip([each.traits for each in wordings[rows]], *TRAIT_RANGES)
+            traits = clipped_traits(wordings[rows])
             inputs = MarkerInputs(
                 centred[rows],
                 _bags(np.concatenate(phrases), np.array(list(map(len, phrases)))),
@@ -122,11 +158,13 @@ class Marker(Stored):
                 prompts[rows],
                 np.array([question_of(each.question) for each in wordings[rows]]),
             )
-            found.append(kernel(inputs, self.marked) @ self.weights + self.intercept)
-        return np.concatenate(found)
+            alike = kernel(inputs, self.marked)
+            marks = np.array([alike @ each.weights + each.intercept for each in columns.values()])
+            found += [dict(zip(columns, each, strict=True)) for each in marks.T.tolist()]
+        return found
 
     def mark(self, estimate: float, decision: Decision) -> int | float:
-        """The nearest level. Doubt never gets the mark for being off topic."""
+        """Format 1's: the nearest level. Doubt never gets the mark for being off topic."""
         if decision is Decision.OFF_TOPIC:
             return self.off_topic
         doubted = decision is Decision.REVIEW
@@ -138,7 +176,7 @@ class Marker(Stored):
         return self.off_topic + (self.levels[-1] - self.off_topic) * default_mark / TOP_MARK
 
 
-def _hashed(text: str) -> int:
+def hashed(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 

@@ -10,8 +10,8 @@ from pictomark.calibration.decisions import TOP_MARK, Decision, Stored
 from pictomark.errors import InputError
 
 MOST_STEPS, LARGEST_MARK, DECIMALS = 10_000, 1_000_000, 4
-_USUAL_HIGHEST = (1, 5, 10, 20, 100)
-_USUAL_STEPS = (1, 0.5, 0.25, 0.1)
+_USUAL_HIGHEST = (1, 5, 6, 10, 12, 15, 20, 25, 30, 40, 50, 60, 100)
+_USUAL_STEPS = (10, 1, 0.5, 0.25, 0.1, 0.05, 0.01)
 
 Mark = int | float
 
@@ -59,12 +59,13 @@ class Scale(Stored):
         """A usual scale that holds these marks, since a sample may lack the best and the worst."""
         lowest, top = min(0, math.floor(min(marks))), max(marks)
         highest = next((each for each in _USUAL_HIGHEST if each >= top), math.ceil(top))
+        span = highest - lowest
+        steps = [s for s in _USUAL_STEPS if span / s <= 200 or s >= 1]
+        steps = [s for s in steps if s <= 1 or (highest % s == lowest % s == 0 and span >= 4 * s)]
+        steps = [s for s in steps if span / s <= MOST_STEPS] or [span / 1_000]
         # Means of several marks lie on no usual step, and get the finest.
-        step = next(
-            (s for s in _USUAL_STEPS if all(round(m / s, DECIMALS) % 1 == 0 for m in marks)),
-            _USUAL_STEPS[-1],
-        )
-        return cls.of(lowest, highest, step)
+        fitting = (s for s in steps if all(round(m / s, DECIMALS) % 1 == 0 for m in marks))
+        return cls.of(lowest, highest, next(fitting, steps[-1]))
 
     def __str__(self) -> str:
         return f"{self.worst} to {self.best} in steps of {_plain(self.step)}"

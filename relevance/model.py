@@ -3,7 +3,7 @@
 This is the paper's network, in its letters. The variant that we ship is in `distilled.py`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -98,14 +98,21 @@ class GatedLstm(Network):
             vectors[places] = self.encode(ids.to(device))
         return vectors
 
-    def scores(self, texts: Texts, chosen: Tensor, pictures: Tensor, views: Tensor) -> Tensor:
+    def scores(
+        self,
+        texts: Texts,
+        chosen: Tensor,
+        pictures: Tensor,
+        views: Tensor,
+        score: Callable[[Texts, Tensor], Tensor] | None = None,
+    ) -> Tensor:
         """Of each chosen text to the picture in the same place. Both are given by row."""
         scores = torch.empty(len(chosen), device=chosen.device)
         present, counts = pictures.unique(return_counts=True)
         groups = pictures.argsort(stable=True).split(counts.tolist())
         for picture, group in zip(present.tolist(), groups, strict=False):
             for part in group.split(token_budget(chosen.device) // 4):
-                scores[part] = self.score(texts.rows(chosen[part]), views[picture])
+                scores[part] = (score or self.score)(texts.rows(chosen[part]), views[picture])
         return scores
 
 

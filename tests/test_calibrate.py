@@ -58,6 +58,7 @@ def exam(tmp_path_factory, shared_home):
         *("calibrate", write_csv(folder / "marked.csv", marked_rows(), HEADER)),
         *("--pictures", PICTURES, "--label-column", "on topic", "--out", folder / "out"),
         *("--mark-column", "band", "--second-mark-column", "second", "--group-column", "l1"),
+        *("--mark-column", "second", "--scale", "0:40:10"),
         *("--wrong-words-column", "wrong", "--home", shared_home),
         *("--model-answers", write_csv(folder / "models.csv", models, ("prompt_id", "text"))),
     )
@@ -71,7 +72,16 @@ def test_it_marks_new_answers_on_the_examiners_scale(exam):
     results = Scorer.load(calibration=exam).score(CAT, texts)
     assert [each.decision for each in results] == ["on_topic"] * 2 + ["off_topic"] * 2
     assert [each.mark for each in results] == [40, 10, 0, 0]
-    assert {each.versions.second_reader for each in results} == {"off"}
+    assert [each.marks for each in results] == [{"second": mark} for mark in (40, 10, 0, 0)]
+
+
+def test_what_the_default_passes_is_never_off_topic_and_what_it_doubts_never_passes(exam, scorer):
+    texts = [f"{each} is looking at us." for each in ("A fox", "A lynx", "It", "A pet", "A tiger")]
+    texts += ["Green eyes and long whiskers.", "The drink is here.", "This one is close to us."]
+    usual, ours = (each.score(CAT, texts) for each in (scorer, Scorer.load(calibration=exam)))
+    assert any(each.read_twice for each in ours)
+    for before, after in zip(usual, ours, strict=True):
+        assert after.decision != ("off_topic" if before.decision == "on_topic" else "on_topic")
 
 
 def test_a_picture_without_labels_keeps_the_models_thresholds_and_says_so(exam, scorer, caplog):
@@ -163,6 +173,7 @@ def test_the_same_labels_give_the_same_calibration_and_none_is_overwritten(tmp_p
         ([0, 5], 0, "same", r"'same' more than once \(lines 2 and 7\)"),
         ([0], 4, "good", "line 2: band should be a number"),
         ([0], 7, "zebra", "line 2: wrong should be words of the text"),
+        ([2, 5], 4, "41", "lines 4 and 7: a mark lies outside the scale, 0 to 40"),
         (range(200), 3, "", "has 184. Label 115 more"),
         (range(350), 4, "", "needs 50"),
     ],
@@ -173,7 +184,7 @@ def test_a_fault_in_the_spreadsheet_is_named_by_its_rows(tmp_path, rows, column,
         table[row][column] = typed
     path = write_csv(tmp_path / "marked.csv", table, HEADER)
     with pytest.raises(InputError, match=message):
-        calibrated(path, mark_column="band", wrong_words_column="wrong")
+        calibrated(path, mark_column="band", wrong_words_column="wrong", scale="0:40:1")
     assert not (tmp_path / "marked").exists()
 
 

@@ -14,6 +14,7 @@ from pictomark.calibration.guarantee import Risk
 from pictomark.calibration.labelled import Answers, LabelledExam, MarkedWords, ModelAnswers
 from pictomark.calibration.marker import Wording
 from pictomark.calibration.report.summary import mark_failings
+from pictomark.calibration.scale import Scale
 from pictomark.errors import InputError
 
 SIZE = 16
@@ -30,6 +31,7 @@ def made_up(counts, telling=0.0, **changes):
         advised=rows < 0,
         spared=rows < 0,
         wordings=[Wording(["word"], "", (0, 0, 0, 0))] * size,
+        terms=[{}] * size,
         worst=rng.normal(size=size),
         labels=np.ones(size),
         random=rows >= 0,
@@ -57,8 +59,10 @@ def made_up(counts, telling=0.0, **changes):
 
 @pytest.fixture
 def fitted(scorer):
-    def fit(labelled, **limits):
-        calibration, held_out = fit_exam(labelled, scorer.calibration, Risk(**limits))
+    def fit(labelled, scale=None, **limits):
+        calibration, held_out = fit_exam(
+            labelled, scorer.calibration.rescaled(scale), Risk(**limits)
+        )
         return calibration, assess(labelled, calibration, held_out)
 
     return fit
@@ -102,6 +106,7 @@ def test_answers_picked_as_doubtful_count_in_no_rate(fitted):
     labelled.answers.scores[::5] -= 0.06
     _, found = fitted(labelled)
     assert found.overall.false_flags.out_of == found.overall.reviews.out_of == 400
+    assert found.overall.false_flags.interval[1] <= 0.01
     assert found.overall.false_flags.cases <= 2 < found.decisions.count(Decision.OFF_TOPIC)
 
 
@@ -117,13 +122,12 @@ def test_likeness_to_a_rival_never_counts_for_an_answer(fitted):
     assert fitted(replace(labelled, picture_vectors=swapped))[0].exam.weights[1:3] == (0, 0)
 
 
-def test_an_answer_that_the_model_itself_doubts_is_reviewed_within_the_budget(fitted):
-    labelled = made_up([500, 500], telling=9)
-    calibration, found = fitted(labelled)
-    doubted = np.flatnonzero(labelled.answers.scores < calibration.exam.doubt_below)
-    assert len(doubted) == 15
-    assert Decision.ON_TOPIC not in [found.decisions[row] for row in doubted]
-    assert found.overall.reviews.share < 0.05
+def test_an_answer_that_the_model_itself_doubts_is_never_on_topic(fitted, scorer):
+    labelled, base = made_up([500, 500], telling=9), scorer.calibration
+    _, found = fitted(labelled)
+    passed = [base.relevance(each) >= base.review_below for each in labelled.answers.scores]
+    assert 100 < passed.count(False) < 300
+    assert Decision.ON_TOPIC not in np.array(found.decisions)[~np.array(passed)]
 
 
 def test_one_slip_makes_no_answer_a_reference(fitted):
@@ -132,16 +136,35 @@ def test_one_slip_makes_no_answer_a_reference(fitted):
 
 
 @pytest.mark.parametrize(
-    ("weak", "strong", "off_topic"), [(3, 5, 0), (0, 1, 0), (6, 1, 6), (0.25, 0.75, 0)]
+    ("weak", "strong", "ends"),
+    [(3, 4, (0, 5)), (0, 1, (0, 1)), (6, 1, (6, 1)), (0.25, 0.75, (0, 1))],
 )
-def test_marks_keep_to_the_scale_whichever_way_it_runs(fitted, weak, strong, off_topic):
+def test_marks_keep_to_a_whole_scale_whichever_way_it_runs(fitted, weak, strong, ends):
     labelled = made_up([200, 200])
     labelled.answers.marks[:] = np.where(labelled.answers.scores > 0.03, strong, weak)
-    marker = fitted(labelled)[0].marker
-    assert marker.mark(strong, Decision.OFF_TOPIC) == off_topic
-    assert marker.mark(weak, Decision.ON_TOPIC) == weak
-    assert marker.mark(weak, Decision.REVIEW) != off_topic
-    assert marker.mark(marker.rescaled(5), Decision.ON_TOPIC) == strong
+    calibration = fitted(labelled)[0]
+    assert calibration.scale == ends
+    assert calibration.mark(Decision.OFF_TOPIC, 1, strong) == ends[0]
+    assert calibration.mark(Decision.ON_TOPIC, 1, weak) == weak
+    assert calibration.mark(Decision.REVIEW, 1, weak) != ends[0]
+    assert calibration.mark(Decision.ON_TOPIC, 1) == ends[1]
+
+
+def test_no_fitting_changes_the_exams_scale(fitted):
+    scale, marks = Scale.parse("0:20:0.5"), np.arange(400.0) % 3 + 10
+    assert fitted(made_up([200, 200], marks=marks), scale)[0].scale_in_force == scale
+    assert fitted(made_up([200, 200]), scale)[0].scale_in_force == scale
+
+
+def test_agreeing_on_off_topic_zeros_doesnt_approve_marks_that_are_noise(fitted):
+    off = np.arange(500) % 5 == 0
+    marks = np.where(off, 0, np.random.default_rng(1).integers(7, 10, size=500)).astype(float)
+    labelled = made_up([250, 250], marks=marks, labels=1.0 - off)
+    labelled.answers.scores[:] += np.where(off, -0.2, 0.1)
+    found = fitted(labelled)[1].marks["mark"]
+    assert found.machine.answers == 400
+    assert found.machine.qwk < 0.15
+    assert mark_failings(found)
 
 
 def test_marked_wrong_words_refit_the_probability_and_leave_the_false_flags(fitted):
@@ -159,6 +182,6 @@ def test_marks_that_are_noise_show_no_agreement(fitted):
     marks = np.random.default_rng(1).integers(6, size=600).astype(float)
     groups = [str(n % 12) for n in range(600)]
     _, found = fitted(made_up([300, 300], marks=marks, second_marks=marks, groups=groups))
-    assert not any("for “" in failing for failing in mark_failings(found.marks))
-    assert abs(found.marks.machine.qwk) < 0.12
-    assert found.marks.people.qwk == pytest.approx(1)
+    assert not any("for “" in failing for failing in mark_failings(found.marks["mark"]))
+    assert abs(found.marks["mark"].machine.qwk) < 0.12
+    assert found.marks["mark"].people.qwk == pytest.approx(1)

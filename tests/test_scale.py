@@ -44,7 +44,13 @@ def test_marks_convert_by_their_share():
 
 @pytest.mark.parametrize(
     ("marks", "scale"),
-    [([1, 4.5], "0:5:0.5"), ([0, 1], "0:1:1"), ([9, 17], "0:20:1"), ([2.33, 3], "0:5:0.1")],
+    [
+        ([1, 4.5], "0:5:0.5"),
+        ([0, 1], "0:1:1"),
+        ([9, 17], "0:20:1"),
+        ([2.33, 3], "0:5:0.05"),
+        ([10, 40], "0:40:10"),
+    ],
 )
 def test_an_inferred_scale_is_a_whole_one(marks, scale):
     assert Scale.inferred(marks) == Scale.parse(scale)

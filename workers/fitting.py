@@ -39,12 +39,13 @@ def fit_stored_exam(
 
     report(FittingStage.LOADING)
     in_force = artifacts.calibration(exam.current_calibration())
-    model = batches.scorers.of(in_force).model
+    scorer = batches.scorers.of(in_force)
     report(FittingStage.READING)
-    base = artifacts.models_own(in_force)
+    base = artifacts.models_own(in_force).rescaled(in_force.scale_in_force)
     rows, notes = _labelled(artifacts, exam)
     pictures = dict(PromptPictures(exam))
-    read = read_exam(exam.name, model, base, rows, model_answers_of(exam), pictures, give_way)
+    readers = scorer.model, scorer.second_reader
+    read = read_exam(exam.name, *readers, base, rows, model_answers_of(exam), pictures, give_way)
     read = _without_scant_marks(read, notes, had_marks=in_force.marker is not None)
     answers = read.labelled.answers
     if not (rates := rates_within_reach(int((answers.sampled & (answers.labels == 1)).sum()))):
@@ -52,10 +53,10 @@ def fit_stored_exam(
 
     report(FittingStage.FITTING, 0, len(rates))
     fit = ExamFit(read, Risk(false_flags=rates[-1]))
-    if (scale := fit.calibration.scale) != in_force.scale:
+    if fit.calibration.scale != in_force.scale:
         notes.append(
-            f"Marks would run from {scale[0]} to {scale[1]}, but the verdicts given so far keep "
-            f"their marks, from {in_force.scale[0]} to {in_force.scale[1]}."
+            "Your examiners give better answers lower marks, so marks would run from "
+            f"{fit.calibration.scale_in_force}."
         )
     appraisals = []
     for told in fit.appraise_at(rates, notes):
@@ -114,7 +115,7 @@ def _without_scant_marks(read: ReadExam, notes: list[str], *, had_marks: bool) -
     if had_marks or np.isfinite(answers.marks).any():
         notes.append(
             f"Learning your marks takes {FEWEST_MARKS} on-topic answers with a mark, not all the "
-            "same. With fewer, this calibration gives the default marks, from 0 to 5."
+            "same. With fewer, this calibration gives the default marks."
         )
     unmarked = replace(answers, marks=np.full(len(answers.marks), np.nan))
     return read._replace(labelled=replace(read.labelled, answers=unmarked))
@@ -122,4 +123,8 @@ def _without_scant_marks(read: ReadExam, notes: list[str], *, had_marks: bool) -
 
 def _estimates(told: Appraisal) -> dict[str, Estimate]:
     rates = told.found.overall._asdict()
-    return {name: Estimate(*rate, *rate.interval) for name, rate in rates.items() if rate.out_of}
+    return {
+        name: Estimate(rate.cases, rate.out_of, *rate.interval)
+        for name, rate in rates.items()
+        if rate.out_of
+    }

@@ -13,6 +13,7 @@ from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.decisions import Decision
 from pictomark.calibration.exam_fitting import FOLDS, shares_of_kinds
 from pictomark.calibration.labelled import LabelledExam
+from pictomark.calibration.marker import MARK
 from pictomark.calibration.report import plots
 from pictomark.encoders.pictures import Picture
 from pictomark.templating import templates_in
@@ -85,6 +86,7 @@ def render(
             kinds={kind: label for kind, (label, _, _) in plots.STYLES.items()},
             limits=agreement,
             folds=FOLDS,
+            first_column=MARK,
             picked=int((~answers.random & ~answers.unrelated).sum()),
         )
     )

@@ -7,13 +7,15 @@ from pictomark.calibration.agreement import (
     MOST_GROUP_DIFFERENCE,
 )
 from pictomark.calibration.assessment import Assessment, MarkAgreement, Rate
+from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.guarantee import Risk
+from pictomark.calibration.marker import MARK
 
 MANY_MISSES = 0.2
 
 
-def summary(found: Assessment, risk: Risk) -> list[str]:
-    rates = found.overall
+def summary(found: Assessment, calibration: Calibration) -> list[str]:
+    rates, risk, scale = found.overall, calibration.risk, calibration.scale_in_force
     lines = [
         f"Of 1,000 honest answers, expect about {1_000 * rates.false_flags.share:.0f} to be called "
         f"off topic. With 95% confidence it is at most {1_000 * risk.false_flags:g}, as you asked."
@@ -42,10 +44,15 @@ def summary(found: Assessment, risk: Risk) -> list[str]:
     )
     if found.marks:
         lines.append(
-            f"An answer that is called off topic gets the mark {found.marks.off_topic_mark}."
+            f"Marks run from {scale}. An answer that is called off topic gets {scale.worst}."
         )
-    if found.marks and found.marks.machine and not mark_failings(found.marks):
-        lines.append("The marks agree with your examiners' well enough to meet the usual limits.")
+    for name, marks in found.marks.items():
+        if marks.machine:
+            verdict = "falls short of" if mark_failings(marks) else "meets"
+            lines.append(
+                f"On on-topic answers, {_marks_of(name)} agree with your examiners' at a QWK of "
+                f"{marks.machine.qwk:.2f}. The agreement {verdict} the usual limits."
+            )
     return lines
 
 
@@ -70,10 +77,12 @@ def cautions(found: Assessment, risk: Risk) -> list[str]:
     if found.overall.reviews.interval[0] > risk.reviews:
         lines.append(
             f"More answers need review than your budget of {100 * risk.reviews:g}%. An answer with "
-            "an advisory, such as a list of keywords, goes to review whatever its score."
+            "an advisory, such as a list of keywords, goes to review whatever its score. So does "
+            "one that the default calibration doubts."
         )
-    if found.marks and (failings := mark_failings(found.marks)):
-        lines.append(f"Don't use the marks without an examiner: {'; '.join(failings)}.")
+    for name, marks in found.marks.items():
+        if failings := mark_failings(marks):
+            lines.append(f"Don't use {_marks_of(name)} without an examiner: {'; '.join(failings)}.")
     return lines
 
 
@@ -91,6 +100,10 @@ def mark_failings(marks: MarkAgreement) -> list[str]:
         clear = abs(gap) - margin > MOST_GROUP_DIFFERENCE
         failings[f"they run too {_way(gap)} for “{name}”"] = clear
     return [failing for failing, applies in failings.items() if applies]
+
+
+def _marks_of(column: str) -> str:
+    return "the marks" if column == MARK else f"the marks for “{column}”"
 
 
 def _way(difference: float) -> str:

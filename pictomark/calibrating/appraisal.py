@@ -40,6 +40,6 @@ class ExamFit:
         read, risk = self._read, calibration.risk
         found = assess(read.labelled, calibration, held_out)
         quoted = [page.Written(each.response.response_id, each.response.text) for each in read.rows]
-        advice = summary(found, risk), cautions(found, risk) + notes
+        advice = summary(found, calibration), cautions(found, risk) + notes
         report = page.render(read.labelled, calibration, found, quoted, read.pictures, *advice)
         return Appraisal(calibration, found, *advice, report)

@@ -1,4 +1,4 @@
-"""Having the networks read an exam's labelled responses, just as they do when scoring."""
+"""Having the networks read an exam's responses, just as they do when scoring."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ import numpy as np
 from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.exam_profile import Pairs
 from pictomark.calibration.labelled import Answers, LabelledExam, MarkedWords, ModelAnswers
-from pictomark.calibration.marker import LEAST_SUSPICION
+from pictomark.calibration.marker import ESSAY_WORDS, LEAST_SUSPICION
 from pictomark.encoders.pictures import Picture
 from pictomark.errors import InputError
 from pictomark.formats.labelled import Labelled
@@ -19,10 +19,12 @@ from pictomark.progress import progress_bar
 from pictomark.scoring.features import FeatureExtractor, Features, in_chunks
 from pictomark.scoring.model import Model
 from pictomark.scoring.prompt_features import PromptFeatures
-from pictomark.scoring.prompts import Prompt, as_prompt
+from pictomark.scoring.prompts import Prompt, Task, as_prompt
 from pictomark.scoring.relevance_scores import whole_scores
 from pictomark.scoring.results import Response
+from pictomark.scoring.second_reader import SecondReader
 from pictomark.scoring.text_batch import TextBatch
+from pictomark.scoring.wording import terms_in, wording_of
 
 MOST_PICTURES = 2_000
 MOST_MADE_FROM, MOST_MADE_EACH = 4_000, 20
@@ -36,61 +38,114 @@ class ReadExam(NamedTuple):
     base: Calibration  # The model's own, which an exam's builds on.
 
 
+class _Reader:
+    """Prompts that have the same picture are one prompt."""
+
+    def __init__(
+        self,
+        model: Model,
+        second: SecondReader | None,
+        base: Calibration,
+        by_prompt: Mapping[str, Picture | Prompt],
+        least_suspicion: float,
+        after_chunk: Callable[[], None],
+    ) -> None:
+        self.base = base.model_copy(update={"format": 2})  # What is fitted now is of this format.
+        self.prompts = {prompt_id: as_prompt(each) for prompt_id, each in by_prompt.items()}
+        names = {prompt.picture: name for name, prompt in reversed(list(self.prompts.items()))}
+        self.pictures = sorted(names, key=names.__getitem__)
+        self.names = [names[picture] for picture in self.pictures]
+        self._numbers = {picture.digest: number for number, picture in enumerate(self.pictures)}
+        second = second and second.recalibrated(self.base)
+        self._extractor = FeatureExtractor(model, self.base, second, least_suspicion, math.inf)
+        self._after_chunk = after_chunk
+
+    def number_of(self, each: Features) -> int:
+        return self._numbers[each.prompt.pictures.digest]
+
+    def features(self, responses: Sequence[Response]) -> Iterator[Features]:
+        with progress_bar("Reading answers", len(responses)) as advance:
+            for chunk in in_chunks(responses):
+                yield from self._extractor.extract(chunk, self.prompts, lambda _: True)
+                advance(len(chunk))
+                self._after_chunk()
+
+    def paired(self, rows: Sequence[Labelled]) -> list[tuple[Labelled, Features]]:
+        return list(zip(rows, self.features([each.response for each in rows]), strict=True))
+
+    def reading_once(self) -> None:
+        """For made answers, so many of which are in doubt that reading them again would be slow."""
+        self._extractor = self._extractor._replace(second=None)
+
+
+def read_unlabelled(
+    model: Model,
+    second: SecondReader | None,
+    base: Calibration,
+    responses: Sequence[Response],
+    by_prompt: Mapping[str, Picture | Prompt],
+    after_chunk: Callable[[], None],
+) -> ReadExam | None:
+    """With nothing to set thresholds by, it needs no made answers. None if none is scorable."""
+    reader = _Reader(model, second, base, by_prompt, math.inf, after_chunk)
+    read = reader.paired([_row(each, None) for each in responses])
+    if not (read := [(row, each) for row, each in read if each.scores]):
+        return None
+    answers, none = _answers(model, reader, read, len(read)), np.zeros(0, int)
+    labelled = LabelledExam(
+        "",
+        reader.names,
+        [picture.digest for picture in reader.pictures],
+        answers.vectors[:0],
+        answers,
+        Pairs(none, none, answers.scores[:0]),
+        ModelAnswers(none, answers.vectors[:0]),
+        _marked_words([]),
+    )
+    return ReadExam(labelled, [row for row, _ in read], reader.pictures, [], reader.base)
+
+
 def read_exam(
     name: str,
     model: Model,
+    second: SecondReader | None,
     base: Calibration,
     rows: Sequence[Labelled],
     model_answers: Sequence[Response],
     by_prompt: Mapping[str, Picture | Prompt],
     after_chunk: Callable[[], None] = lambda: None,
 ) -> ReadExam:
-    """Prompts that have the same picture are one prompt. One with no label is only a rival."""
-    prompts = {prompt_id: as_prompt(each) for prompt_id, each in by_prompt.items()}
-    names = {prompt.picture: name for name, prompt in reversed(list(prompts.items()))}
-    pictures = sorted(names, key=names.__getitem__)
-    if len(pictures) > MOST_PICTURES:
-        raise InputError(f"{name} has over {MOST_PICTURES:,} pictures. Calibrate it in parts.")
-    numbers = {picture.digest: number for number, picture in enumerate(pictures)}
-    # Each picture's first question stands for it where another picture's answers are set to it.
-    questions = {prompts[e.response.prompt_id].picture: e.response.question for e in reversed(rows)}
-    usual = [model.prompts.read(prompts[names[p]], questions.get(p, ""), base) for p in pictures]
-
-    def number_of(each: Features) -> int:
-        return numbers[each.prompt.pictures.digest]
-
-    rows = [each for each in rows if each.on_topic is not None or each.mark is not None]
+    """A picture with no label is only a rival."""
     # Fitting the words' curve takes every word, and not only the suspect ones.
     least = -math.inf if any(each.wrong_words for each in rows) else LEAST_SUSPICION
-    extractor = FeatureExtractor(model, base, None, least, least_corrected=math.inf)
-
-    def features(responses: Sequence[Response]) -> Iterator[Features]:
-        with progress_bar("Reading answers", len(responses)) as advance:
-            for chunk in in_chunks(responses):
-                yield from extractor.extract(chunk, prompts, lambda _: True)
-                advance(len(chunk))
-                after_chunk()
-
-    def paired(rows: Sequence[Labelled]) -> list[tuple[Labelled, Features]]:
-        return list(zip(rows, features([each.response for each in rows]), strict=True))
-
-    read = paired(rows)
+    reader = _Reader(model, second, base, by_prompt, least, after_chunk)
+    base, prompts, names, number_of = reader.base, reader.prompts, reader.names, reader.number_of
+    if len(names) > MOST_PICTURES:
+        raise InputError(f"{name} has over {MOST_PICTURES:,} pictures. Calibrate it in parts.")
+    # Each picture's first question stands for it where another picture's answers are set to it.
+    questions = {prompts[e.response.prompt_id].picture: e.response.question for e in reversed(rows)}
+    usual = [
+        model.prompts.read(prompts[each], questions.get(prompts[each].picture, ""), base)
+        for each in names
+    ]
+    read = reader.paired([e for e in rows if e.on_topic is not None or e.mark is not None])
     unscorable = [row for row, each in read if not each.scores]
     with_labels = {number_of(e) for row, e in read if e.scores and row.on_topic is not None}
     read = [(row, each) for row, each in read if each.scores and number_of(each) in with_labels]
     if not read:
         raise InputError(f"No labelled answer in {name} can be scored. Is its text in English?")
-    asked = [(names[pictures[number]], usual[number].question) for number in sorted(with_labels)]
-    unrelated = [pair for pair in paired(_unrelated(asked)) if pair[1].scores]
-    answers = _answers(model, base, read + unrelated, len(read), number_of)
-    models = [each for each in features(model_answers) if each.scores]
+    reader.reading_once()
+    asked = [(names[number], usual[number].question) for number in sorted(with_labels)]
+    unrelated = [pair for pair in reader.paired(_unrelated(asked)) if pair[1].scores]
+    answers = _answers(model, reader, read + unrelated, len(read))
+    models = [each for each in reader.features(model_answers) if each.scores]
     wholes = np.array([each.pictures.overall[0].cpu().numpy() for each in usual])
     if not model.relevance.settings.distilled:
         wholes = np.zeros((len(usual), answers.vectors.shape[1]), np.float32)
     labelled = LabelledExam(
         name,
-        [names[picture] for picture in pictures],
-        [picture.digest for picture in pictures],
+        names,
+        [picture.digest for picture in reader.pictures],
         wholes,
         answers,
         _made_pairs(model, base, answers, [row.response.text for row, _ in read], usual),
@@ -101,34 +156,43 @@ def read_exam(
             ),
         ),
         _marked_words(read if least == -math.inf else []),
+        read_twice=second is not None,
     )
-    return ReadExam(labelled, [row for row, _ in read], pictures, unscorable, base)
+    return ReadExam(labelled, [row for row, _ in read], reader.pictures, unscorable, base)
+
+
+def _row(response: Response, on_topic: bool | None) -> Labelled:
+    return Labelled(response, 0, on_topic, False, "", None, None, frozenset())
 
 
 def _unrelated(asked: list[tuple[str, str]]) -> list[Labelled]:
     _, *texts = (files(__package__) / "unrelated.txt").read_text("utf-8").splitlines()
     return [
-        Labelled(Response("", id_, text, question), 0, False, False, "", None, None, frozenset())
+        _row(Response("", id_, text, question), False)
         for (id_, question), text in zip(cycle(asked), texts, strict=False)
     ]
 
 
 def _answers(
-    model: Model,
-    base: Calibration,
-    read: list[tuple[Labelled, Features]],
-    real: int,
-    number_of: Callable[[Features], int],
+    model: Model, reader: _Reader, read: list[tuple[Labelled, Features]], real: int
 ) -> Answers:
     """Those after the first `real` are the unrelated ones."""
     rows, features = zip(*read, strict=True)
+    base, lexicon = reader.base, model.lexicon
+    lengths = [sum(len(s.words) for s in each.sentences) for each in features[:real]]
+    essays = bool(np.median(lengths) >= ESSAY_WORDS)
     return Answers(
-        prompts=np.array(list(map(number_of, features))),
+        prompts=np.array(list(map(reader.number_of, features))),
         scores=np.array([each.scores.score for each in features]),
         vectors=np.array([each.scores.vector for each in features]),
         advised=np.array([bool(each.advisories) for each in features]),
         spared=np.array([base.spares(each.scores.score, each.guesswork) for each in features]),
-        wordings=[each.wording(model.lexicon) for each in features],
+        wordings=[wording_of(each, lexicon, essays) for each in features],
+        # Stories that a picture only suggests needn't be alike, so they teach no cohort.
+        terms=[
+            {} if each.prompt.pictures.task is Task.CREATIVE else terms_in(each, lexicon)
+            for each in features
+        ],
         worst=np.array([each.worst_suspicion() for each in features]),
         labels=np.array([each.on_topic for each in rows], float),
         random=np.array([each.random for each in rows]),
@@ -138,6 +202,10 @@ def _answers(
         groups=[each.group for each in rows],
         marks=np.array([each.mark for each in rows], float),
         second_marks=np.array([each.second_mark for each in rows], float),
+        other_marks={
+            name: np.array([each.other_marks.get(name) for each in rows], float)
+            for name in rows[0].other_marks
+        },
     )
 
 

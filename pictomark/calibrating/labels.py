@@ -11,7 +11,7 @@ from pictomark.db.tables import current_results, overrides, prompts, responses, 
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.exam import Exam
 from pictomark.exams.outcomes import CURRENT_RESULT, OVERRIDING, pages
-from pictomark.exams.overrides import Origin, range_of_marks
+from pictomark.exams.overrides import Origin
 from pictomark.exams.shown_prompts import JUDGED_PICTURE
 from pictomark.scoring.results import Response
 
@@ -79,8 +79,8 @@ def sample_of(connection: Connection, exam: Exam) -> SampleProgress:
 
 
 def labels_of(artifacts: ArtifactStore, exam: Exam, sample: SampleProgress) -> list[Label]:
-    """A mark is a label only if an examiner gave it, on a scale that holds the present one."""
-    low, high = range_of_marks(artifacts.calibration(exam.current_calibration()))
+    """A mark is a label only if an examiner gave it. It is converted to the present scale."""
+    scale = artifacts.calibration(exam.current_calibration()).scale_in_force
     query = select(responses.c.id, responses.c.name, prompts.c.name)
     query = query.add_columns(*responses.c["text", "question", "min_words"])
     query = query.add_columns(*overrides.c["decision", "mark", "mark_given", "calibration"])
@@ -89,10 +89,8 @@ def labels_of(artifacts: ArtifactStore, exam: Exam, sample: SampleProgress) -> l
     labels = []
     for page in pages(exam, query.select_from(joined).where(overrides.c.decision.in_(_LABELS))):
         for id_, *response, decision, mark, given, version in page:
-            its_low, its_high = range_of_marks(artifacts.calibration(version))
-            usable = given and its_low <= low <= mark <= high <= its_high
+            its_scale = artifacts.calibration(version).scale_in_force
+            mark = scale.converted(mark, its_scale) if given else None
             on_topic, random = _LABELS[decision], id_ in sample.counted
-            labels.append(
-                Label(id_, Response(*response), on_topic, random, mark if usable else None)
-            )
+            labels.append(Label(id_, Response(*response), on_topic, random, mark))
     return labels

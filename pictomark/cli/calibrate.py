@@ -60,19 +60,32 @@ def sample(
 def calibrate(
     settings: ScoringSettings,
     labelled: Annotated[
-        Path, Argument(metavar="LABELLED", help="A response file with the examiners' labels.")
-    ],
-    label_column: Annotated[
-        str, Option(metavar="NAME", help="Whether each is on topic: 1/0, yes/no or on/off topic.")
+        Path, Argument(metavar="LABELLED", help="A response file, with any examiners' labels.")
     ],
     out: Annotated[
         Path, Option(metavar="DIR", help="A new folder for calibration.json and report.html.")
     ],
+    label_column: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="Whether each is on topic: 1/0, yes/no or on/off topic. Without it, Pictomark "
+            "learns from the responses alone, and promises no rate.",
+        ),
+    ] = None,
+    scale: Annotated[
+        str | None,
+        Option(metavar="LOWEST:HIGHEST:STEP", help="The exam's marks, such as 0:20:0.5."),
+    ] = None,
     pictures: file_options.PictureFolder = None,
     picture: file_options.PictureFiles = None,
     mark_column: Annotated[
-        str | None,
-        Option(metavar="NAME", help="Marks to learn, on any scale.", rich_help_panel=_COLUMNS),
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Marks to learn. Repeat it to learn more; the first gives `mark`.",
+            rich_help_panel=_COLUMNS,
+        ),
     ] = None,
     second_mark_column: Annotated[
         str | None,
@@ -125,4 +138,5 @@ def calibrate(
         print(line)
     for line in done.cautions:
         stderr.print(f"Note: {printable(line)}")
-    stderr.print(f"Read {done.report}, then score with --calibration {done.calibration}")
+    first = f"Read {done.report}, then score" if done.report else "Score"
+    stderr.print(f"{first} with --calibration {done.calibration}")

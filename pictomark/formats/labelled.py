@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -30,12 +30,13 @@ class Columns:
     group: str | None = None
     wrong_words: str | None = None
     where: Mapping[str, str] = field(default_factory=dict)
+    other_marks: Sequence[str] = ()
 
     def titles(self) -> list[str]:
         if self.second_mark and not self.mark:
             raise InputError("A second marker's column needs the first's. Add --mark-column.")
         named = self.label, self.mark, self.second_mark, self.group, self.wrong_words
-        return list(filter(None, named))
+        return [*filter(None, named), *self.other_marks]
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Labelled:
     mark: float | None
     second_mark: float | None
     wrong_words: frozenset[int]  # Where each starts.
+    other_marks: Mapping[str, float | None] = field(default_factory=dict)
     disputed: bool = False
 
 
@@ -82,6 +84,7 @@ def _spreadsheet(path: Path, columns: Columns, read: list[tuple[Response, Row]])
     table, nothing = [row for _, row in read], [None] * len(read)
     spellings: dict[str, str] = {}
     groups = [row.cells[columns.group].strip() if columns.group else "" for row in table]
+    others = {name: ratings_of(path, table, name) for name in columns.other_marks}
     cells = zip(
         labels_of(path, table, columns.label),
         parse_column(path, table, PICKED_AS, _is_random, f"{RANDOM} or {DOUBTFUL}"),
@@ -95,6 +98,7 @@ def _spreadsheet(path: Path, columns: Columns, read: list[tuple[Response, Row]])
             lambda row: frozenset(_wrong_words(row.cells.get(name, ""), row.cells["text"])),
             "words of the text, or spans such as 4-7",
         ),
+        [{name: its[at] for name, its in others.items()} for at in range(len(table))],
         strict=True,
     )
     rows = [Labelled(each, row.line, *its) for (each, row), its in zip(read, cells, strict=True)]

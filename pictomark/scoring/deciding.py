@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
 from pictomark.calibration.calibration import Calibration
+from pictomark.calibration.cohort import with_typicality
 from pictomark.calibration.decisions import TOP_MARK, Decision, content_mark
 from pictomark.errors import ServiceError
 from pictomark.scoring.key_points.marks import OVERRULED_CODES, mark_share
@@ -30,6 +31,8 @@ class RawScores:
     earned: float | None = None  # The share of its key points, if it was marked by them.
     earned_if_on_topic: float | None = None
     wrong_words: int = 0  # How many were flagged then, and so covered nothing.
+    typicality: float = 1  # How near it is to what the other candidates said, from 0 to 1.
+    other_estimates: dict[str, float] = field(default_factory=dict)  # By mark column.
 
     def to_json(self) -> str:
         words = [word._asdict() for word in self.words]
@@ -95,6 +98,7 @@ class Decider:
                 relevance >= self.calibration.straying[0],
             )
             share = mark_share(raw.earned, raw.wrong_words, codes, fits=fits)
+            share = with_typicality(share, raw.typicality)
         else:
             flagged = {each.sentence for each in self.words.flagged(raw.words)}
             share = content_mark(decision, relevance, len(flagged) / sentences) / TOP_MARK
@@ -109,6 +113,10 @@ class Decider:
             advisories = [each for each in advisories if each.code not in OVERRULED_CODES]
         # As for a doubted response, that is never the mark for being off topic.
         return self.mark(Decision.REVIEW, raw, relevance, advisories, len(result.sentences))
+
+    def other_marks(self, decision: Decision, raw: RawScores) -> dict[str, int | float]:
+        estimates = raw.other_estimates.items()
+        return {name: self.calibration.mark(decision, 0, each) for name, each in estimates}
 
     def regraded(
         self, text: str, picture: str, earlier: Result, raw: RawScores, settings: str = ""
@@ -137,5 +145,10 @@ class Decider:
             sentences=len(earlier.sentences),
         )
         return replace(
-            earlier, decision=decision, mark=mark, suspect_words=words, versions=versions
+            earlier,
+            decision=decision,
+            mark=mark,
+            marks=self.other_marks(decision, raw),
+            suspect_words=words,
+            versions=versions,
         )

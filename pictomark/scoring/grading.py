@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-import numpy as np
-
-from pictomark.calibration.decisions import Decision, logistic
-from pictomark.calibration.marker import LEAST_SUSPICION
+from pictomark.calibration.decisions import Decision
+from pictomark.calibration.marker import LEAST_SUSPICION, MARK
 from pictomark.encoders.lexicon import Lexicon
 from pictomark.scoring.deciding import Decider, RawScores
+from pictomark.scoring.exam_scores import ExamScore, exam_scores
 from pictomark.scoring.features import Features
 from pictomark.scoring.prompt_features import PromptFeatures
 from pictomark.scoring.prompts import Task
@@ -38,12 +37,13 @@ class Grader:
             self.least_suspicion = min(self.least_suspicion, LEAST_SUSPICION)
 
     def results(self, features: Sequence[Features]) -> Iterator[tuple[Result, RawScores]]:
-        known, versions = self._within_exam(features), cache(self._versions)
+        known = exam_scores(self._calibration, features, self._lexicon)
+        versions = cache(self._versions)
         for at, each in enumerate(features):
             yield self._result(each, known.get(at), versions(each.prompt))
 
     def _result(
-        self, features: Features, known: tuple[float, float | None] | None, versions: Versions
+        self, features: Features, known: ExamScore | None, versions: Versions
     ) -> tuple[Result, RawScores]:
         response, prompt, sentences, advisories, guesswork, scores, found, coverage = features
         calibration, pictures = self._calibration, prompt.pictures
@@ -55,13 +55,20 @@ class Grader:
             versions=versions,
             task=pictures.task,
         )
-        if scores is None:
+        if scores is None or known is None:
             raw = RawScores(calibration.curves, 0, guesswork, None, -math.inf, [])
             return result(Decision.UNSCORABLE, None, None, [], [], read_twice=False), raw
-        relevance, estimate = known or (calibration.relevance(scores.score), None)
+        relevance, estimates = known.relevance, dict(known.estimates)
         kept = [word for word in found if word.suspicion >= self.least_kept]
         raw = RawScores(
-            calibration.curves, scores.score, guesswork, estimate, self.least_kept, kept
+            calibration.curves,
+            scores.score,
+            guesswork or self._lacks_second_reading(pictures.digest, scores.score),
+            estimates.pop(MARK, None),
+            self.least_kept,
+            kept,
+            typicality=known.typicality,
+            other_estimates=estimates,
         )
         if coverage:
             raw = replace(
@@ -93,6 +100,7 @@ class Grader:
             by_sentence,
             words,
             read_twice=scores.read_twice,
+            marks=self._decider.other_marks(decision, raw),
             pictures_not_mentioned=[n + 1 for n in range(count) if all(n not in e for e in about)],
             points_covered=[CoveredPoint(e.name, e.start, e.end) for e in coverage.covered]
             if coverage
@@ -103,7 +111,7 @@ class Grader:
 
     def _versions(self, prompt: PromptFeatures) -> Versions:
         pictures, calibration = prompt.pictures, self._calibration
-        once = calibration.knows(pictures.digest) or pictures.chart_kinds
+        once = not calibration.reads_twice(pictures.digest) or pictures.chart_kinds
         return Versions(
             calibration.model,
             calibration.version,
@@ -113,24 +121,10 @@ class Grader:
             prompt.settings.version,
         )
 
-    def _within_exam(self, features: Sequence[Features]) -> dict[int, tuple[float, float | None]]:
-        """The relevance and estimated mark of the answers to pictures that the exam knows."""
-        exam, marker = self._calibration.exam, self._calibration.marker
-        if not exam:
-            return {}
-        known = {
-            at: each.scores
-            for at, each in enumerate(features)
-            if each.scores and each.prompt.pictures.digest in exam.calibrated
-        }
-        if not known:
-            return {}
-        numbers = np.array([exam.calibrated[features[at].prompt.pictures.digest] for at in known])
-        vectors = np.array([each.vector for each in known.values()])
-        scores = np.array([each.score for each in known.values()])
-        relevances = map(logistic, exam.log_odds(scores, vectors, numbers))
-        estimates = [None] * len(known)
-        if marker:
-            wordings = [features[at].wording(self._lexicon) for at in known]
-            estimates = marker.estimates(wordings, exam.centred(vectors), numbers).tolist()
-        return dict(zip(known, zip(relevances, estimates, strict=True), strict=True))
+    def _lacks_second_reading(self, picture: str, score: float) -> bool:
+        """An exam's thresholds can count on a reader that is now off. Its promise must hold."""
+        calibration = self._calibration
+        counted_on = calibration.exam and calibration.exam.read_twice and calibration.knows(picture)
+        if not counted_on or self._second_reader != OFF:
+            return False
+        return score >= calibration.score_at(calibration.second_reading[0])

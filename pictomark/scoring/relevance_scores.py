@@ -24,7 +24,7 @@ def relevance_scores(
     pairs: Sequence[PromptPair],
     in_exam: Callable[[str], bool],
 ) -> dict[PromptPair, RelevanceScores]:
-    """A picture whose digest is `in_exam` gets no second reader, and its texts bring vectors."""
+    """A picture whose digest is `in_exam` has its texts bring vectors."""
     if not pairs:
         return {}
     rows, views = stacked_views(prompt for _, prompt in pairs)
@@ -44,7 +44,8 @@ def relevance_scores(
     if wanted := [pair for pair in others if by_row[pair][1] in known]:
         windows = Windows(network, batch, [by_row[pair] for pair in wanted], views)
         vectors = dict(zip(wanted, windows.vectors().cpu().numpy(), strict=True))
-    for pair, each in TaskScorer(network, batch, second, in_exam).scores(others).items():
+    scorer = TaskScorer(network, batch, second, lambda each: not calibration.reads_twice(each))
+    for pair, each in scorer.scores(others).items():
         alone = each.by_sentence if len(each.by_sentence) > 1 else []
         score, *by_sentence = map(calibration.score_of, (each.log_odds, *alone))
         found[pair] = RelevanceScores(

@@ -128,6 +128,9 @@ class Result:
     not_checked: list[str] = field(default_factory=list)
     points_covered: list[CoveredPoint] = field(default_factory=list)
     points_missed: list[str] = field(default_factory=list)
+    marks: Annotated[
+        dict[str, Mark], Field(description="Present if the calibration learnt further marks.")
+    ] = field(default_factory=dict)
     _: KW_ONLY
     # Only a result that is read from an exam has these.
     revision: Annotated[int, Field(description="Present from the second.")] = 1
@@ -162,6 +165,8 @@ class Result:
         fields: dict[str, Any] = _adapter(kind).dump_python(self, exclude=without)
         fields["decision"] = self.decision.value
         fields["task"] = self.task.value
+        if not self.marks:
+            del fields["marks"]
         if self.revision == 1:
             del fields["revision"]
         if self.override is None:

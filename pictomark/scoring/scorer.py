@@ -74,7 +74,7 @@ class Scorer:
         assert calibration.model == self.model.version
         second, twin = self.second_reader, copy(self)
         twin.calibration, twin._strangers = calibration, set()
-        twin.second_reader = second and second.doubting(twin._doubt())
+        twin.second_reader = second and second.recalibrated(calibration)
         return twin
 
     @cached_property
@@ -84,7 +84,7 @@ class Scorer:
         if not (self._wants_second_reader and distilled and isinstance(encoder, Siglip)):
             return None
         try:
-            return SecondReader(encoder, self._doubt())
+            return SecondReader(encoder, self.calibration)
         except ModelError as error:
             log.warning("The first reader will work alone. %s", error)
             return None
@@ -149,9 +149,8 @@ class Scorer:
         unknown = [each for each, _ in prompts.values() if not calibration.knows(each.digest)]
         if calibration.exam:
             self._warn_of_strangers(unknown)
-        # An exam's own knowledge does the second reader's work, and its promise can't then depend
-        # on a setting or on the hardware.
-        second = self.second_reader if unknown else None
+        twice = any(calibration.reads_twice(each.digest) for each, _ in prompts.values())
+        second = self.second_reader if twice else None
         decider = Decider(calibration, self._word_threshold)
         grader = Grader(decider, self.model.lexicon, least_kept, second.version if second else OFF)
         extractor = FeatureExtractor(
@@ -159,12 +158,10 @@ class Scorer:
         )
         for chunk in in_chunks(responses):
             with collector_paused():
-                scored = list(grader.results(extractor.extract(chunk, prompts, calibration.knows)))
+                scored = list(
+                    grader.results(extractor.extract(chunk, prompts, calibration.needs_vectors))
+                )
             yield from scored
-
-    def _doubt(self) -> tuple[float, float]:
-        low, high = map(self.calibration.score_at, self.calibration.second_reading)
-        return low, high
 
     def _warn_of_strangers(self, pictures: list[Picture]) -> None:
         if new := [each for each in pictures if each.digest not in self._strangers]:

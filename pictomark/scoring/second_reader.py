@@ -9,38 +9,67 @@ from typing import Self
 import torch
 from torch import Tensor
 
+from pictomark.calibration.calibration import Calibration
 from pictomark.encoders.devices import fast_dtype
 from pictomark.encoders.siglip import Siglip
 from pictomark.progress import progress_bar
+from pictomark.relevance.baseline import PROSE_PENALTY, TEMPERATURE, soft_maximum
+from pictomark.relevance.distilled import REGION_WEIGHT, DistilledLstm
+from pictomark.relevance.model import GatedLstm, Texts
 
 OFF = "off"
-WEIGHT = 0.75  # The rest stays with the first reader, whose errors are of another kind.
 REMEMBERED = 20_000
+WEIGHT = 0.75  # The rest stays with the first reader, whose errors are of another kind.
 # Longer answers score higher, on topic or off, so doubt reaches further for them.
-SHORT_WORDS, LONG_WORDS, FURTHER = 12, 30, 0.015
+SHORT_WORDS, LONG_WORDS = 12, 30
+FURTHER = {1: 0.015, 2: 0.025}  # By the calibration's format.
+PLAIN_WEIGHT, BASELINE_SHARE = 0.8, 0.3
+# These keep a plain score level with the first reader's, for answers near the thresholds.
+USUAL_BASELINE, USUAL_REGION_GAIN = 0.0475, 0.014
+
+
+def plain_score(network: DistilledLstm, texts: Texts, views: Tensor) -> Tensor:
+    """Close to the teacher's own cosine, which the first reader's corrections can make worse.
+
+    The baseline's rivals are photos of people, and a drawing's regions are mostly blank.
+    """
+    baseline = network.baseline
+    styles = (baseline.styles @ views[0] / TEMPERATURE).softmax(0)
+    photo = styles[~baseline.style_shifts.any(dim=1)].sum()
+    best_part = soft_maximum(texts.vectors @ views.T) - USUAL_REGION_GAIN
+    cosine = GatedLstm.score(network, texts, views).lerp(best_part, REGION_WEIGHT * photo)
+    prose = PROSE_PENALTY * baseline.is_prose(texts.vectors)
+    return cosine - prose.lerp(texts.baselines, BASELINE_SHARE) - USUAL_BASELINE
 
 
 class SecondReader:
-    def __init__(self, encoder: Siglip, doubt: tuple[float, float]) -> None:
-        """`doubt` is the range of the first reader's raw scores that get a second reading."""
+    def __init__(self, encoder: Siglip, calibration: Calibration) -> None:
         encoder.require_ready()
-        self._doubt, self.shows_progress = doubt, False
+        self._calibration, self.shows_progress = calibration, False
         self._teacher = replace(encoder, dtype=fast_dtype(encoder.device))
         self._teacher.files.checked_tokenizer()
         self.version = f"siglip2-{str(self._teacher.dtype).removeprefix('torch.')}"
         self._batch_size = 64 if encoder.device.type == "cuda" else 4
         self._vectors: OrderedDict[str, Tensor] = OrderedDict()
 
-    def doubting(self, doubt: tuple[float, float]) -> Self:
-        """The same tower and memory, for another range."""
+    def recalibrated(self, calibration: Calibration) -> Self:
+        """The same tower and memory."""
         twin = copy(self)
-        twin._doubt = doubt
+        twin._calibration = calibration
         return twin
 
-    def doubts(self, scores: Tensor, words: Tensor) -> Tensor:
-        low, high = self._doubt
+    @property
+    def reads_plainly(self) -> bool:
+        """Format 1 scores the teacher's vector just as it does the first reader's."""
+        return self._calibration.format > 1
+
+    def doubts(self, scores: Tensor, other_scores: Tensor, words: Tensor) -> Tensor:
+        """From the first reader's raw scores, by two ways of scoring. Either can raise a doubt."""
+        calibration = self._calibration
+        low, high = map(calibration.score_at, calibration.second_reading)
         longness = ((words - SHORT_WORDS) / (LONG_WORDS - SHORT_WORDS)).clamp(0, 1)
-        return (low <= scores) & (scores < high + FURTHER * longness)
+        reach = high + FURTHER[calibration.format] * longness
+        return (low <= scores) & (scores.minimum(other_scores) < reach)
 
     def read(self, texts: Sequence[str]) -> Tensor:
         known, size = self._vectors, self._batch_size

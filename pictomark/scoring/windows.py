@@ -5,6 +5,7 @@ with them and without, and keeps the better score.
 """
 
 from collections.abc import Iterator, Sequence, Set
+from functools import partial
 from itertools import chain, compress
 from typing import NamedTuple
 
@@ -14,9 +15,9 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from pictomark.encoders.text import MAX_WINDOW_WORDS, join_words
+from pictomark.relevance.distilled import DistilledLstm
 from pictomark.relevance.model import GatedLstm
-from pictomark.scoring import second_reader
-from pictomark.scoring.second_reader import SecondReader
+from pictomark.scoring.second_reader import PLAIN_WEIGHT, WEIGHT, SecondReader, plain_score
 from pictomark.scoring.text_batch import Passage, TextBatch
 
 Pair = tuple[Passage, int]  # A passage, and a picture by its row.
@@ -66,7 +67,7 @@ class Windows:
     def of_pairs(
         self, second: SecondReader | None = None, read_once: Set[int] = frozenset()
     ) -> Scores:
-        """The pictures whose rows are in `read_once` get no second reading."""
+        """Under format 1, the pictures whose rows are in `read_once` get no second reading."""
         spared = torch.isin(self._rows, self._integers(list(read_once)))
         return self._scores(self._passages, self._rows, second, spared)
 
@@ -104,12 +105,14 @@ class Windows:
         values, better = self._mean(both.ravel(), rows.repeat(2)).view_as(both).max(dim=0)
         if second is None:
             return Scores(values, torch.zeros_like(values, dtype=torch.bool))
-        doubted = second.doubts(values, self._lengths[passages])
-        if spared is not None:
+        readings, plain = 2 * passages + better, second.reads_plainly
+        first = self._mean(readings, rows, plain=True) if plain else values
+        doubted = second.doubts(values, first, self._lengths[passages])
+        if spared is not None and not plain:
             doubted &= ~spared
         if doubted.any():
-            again = self._mean((2 * passages + better)[doubted], rows[doubted], second)
-            values[doubted] = values[doubted].lerp(again, second_reader.WEIGHT)
+            again = self._mean(readings[doubted], rows[doubted], second, plain)
+            values[doubted] = first[doubted].lerp(again, PLAIN_WEIGHT if plain else WEIGHT)
         return Scores(values, doubted)
 
     def _windows_in(self, readings: Tensor) -> tuple[Tensor, Tensor]:
@@ -121,16 +124,23 @@ class Windows:
         )
         return owners, self._starts[readings][owners] + within
 
-    def _mean(self, readings: Tensor, rows: Tensor, second: SecondReader | None = None) -> Tensor:
+    def _mean(
+        self,
+        readings: Tensor,
+        rows: Tensor,
+        second: SecondReader | None = None,
+        plain: bool = False,
+    ) -> Tensor:
         counts, (owners, places) = self._counts[readings], self._windows_in(readings)
         texts, windows = self._texts, self._members[places]
         if second:
             asked, windows = windows.unique(return_inverse=True)
             texts = self._network.prepare(second.read([self._wording(n) for n in asked.tolist()]))
-        scores = (
-            self._network.scores(texts, windows, rows[owners], self._pictures)
-            * self._weights[places]
-        )
+        network, how = self._network, None
+        if plain and isinstance(network, DistilledLstm):
+            how = partial(plain_score, network)
+        scores = network.scores(texts, windows, rows[owners], self._pictures, how)
+        scores *= self._weights[places]
         return torch.where(counts > 0, 0.0, -torch.inf).index_add(0, owners, scores)
 
     def _windows_of(self, passage: Passage) -> Iterator[Passage]:

@@ -1,0 +1,76 @@
+"""What an exam's calibration reads in a response's words: its terms, and how it is written."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from pictomark.calibration.cohort import Terms
+from pictomark.calibration.marker import Wording, hashed
+from pictomark.encoders.lexicon import Lexicon
+from pictomark.scoring.features import Features
+from pictomark.scoring.tasks.terms import term_of
+
+RAREST = 0.002  # No word counts as rarer than in this share of texts.
+FULL_ESSAY, LONG_WORD, COMMON_WORDS, MOST_PARAGRAPHS = 170, 8, 1_500, 8
+_TOKEN = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?|\d+(?:[.,]\d+)*|\n+|[^\w\s]")
+_LOWER_START = re.compile(r"(?:\.\s{1,9}|^)[a-z]", re.MULTILINE)
+_MISPLACED_STOP = re.compile(r"\s[,.]|[,.][A-Za-z]")
+_FINER_PUNCTUATION = re.compile(r"\w-\w|[(;:]")
+
+
+def terms_in(features: Features, lexicon: Lexicon) -> Terms:
+    """By Zipf's law, a word's place in the lexicon tells how common it is."""
+    found: dict[int, float] = {}
+    for word in lexicon.respelt(_words(features)):
+        if term := term_of(word):
+            rank = lexicon.index.get(word, len(lexicon.words))
+            found[hashed(term) >> 1] = max(2 / (rank + 10), RAREST)
+    return found
+
+
+def wording_of(features: Features, lexicon: Lexicon, essay: bool) -> Wording:
+    """An essay's has its punctuation too, and traits like those of ETS's e-rater."""
+    plain = features.wording(lexicon)
+    if not essay:
+        return plain
+    text = features.response.text.strip()
+    tokens = ["0" if each[0].isdigit() else each[:20] for each in _TOKEN.findall(text.casefold())]
+    score, *_, log_length = plain.traits
+    traits = score, log_length, *_vocabulary(features, lexicon), *_mechanics(features, text)
+    return Wording(tokens, plain.question, traits)
+
+
+def _vocabulary(features: Features, lexicon: Lexicon) -> Sequence[float]:
+    words, text = _words(features), features.response.text
+    distinct, asked = set(words), features.response.question.casefold()
+    # A name has a capital, so it isn't in the text as it is among the words.
+    unlisted = [each for each in distinct if each.isalpha() and each not in lexicon.index]
+    lower = set(_TOKEN.findall(text))
+    misspelt = sum([each in lower and each not in asked for each in unlisted])
+    return (
+        min(len(words), FULL_ESSAY),
+        sum(map(len, words)) / len(words),
+        math.log1p(sum([len(each) >= LONG_WORD for each in distinct])),
+        math.log1p(sum([lexicon.index.get(each, 0) > COMMON_WORDS for each in distinct])),
+        math.sqrt(misspelt / len(words)),
+    )
+
+
+def _mechanics(features: Features, text: str) -> Sequence[float]:
+    lengths = [len(each.words) for each in features.sentences]
+    paragraphs = sum([bool(line.strip()) for line in text.splitlines()])
+    lower_starts = len(_LOWER_START.findall(text))
+    return (
+        math.log(min(paragraphs, MOST_PARAGRAPHS)),
+        math.log(sum(lengths) / len(lengths)),
+        math.log(max(lengths)),
+        math.sqrt(text.count(",") / sum(lengths)),
+        math.sqrt(lower_starts),
+        math.sqrt((lower_starts + len(_MISPLACED_STOP.findall(text))) / sum(lengths)),
+        math.sqrt(len(_FINER_PUNCTUATION.findall(text))),
+        text.endswith((".", "!", "?")),
+    )
+
+
+def _words(features: Features) -> list[str]:
+    return [word for sentence in features.sentences for word in sentence.words]
