@@ -1,6 +1,7 @@
 """`sample` and `calibrate` as an examiner uses them, on the demo's pictures and on SAILS."""
 
 import csv
+import html
 import json
 import re
 from itertools import product
@@ -36,7 +37,8 @@ def marked_rows():
         for prompt, nouns in NOUNS.items()
         for opening, noun, (end, band) in product(OPENINGS, nouns, ENDINGS.items())
     ]
-    rows += [("cat", HOSTILE, "no", 0, 0, "<b>Thai", ""), ("cat", "", "no", 0, 0, "Thai", "")]
+    pasted = f"<p>{html.escape(HOSTILE)}</p>"  # A cell's HTML is read as its text.
+    rows += [("cat", pasted, "no", 0, 0, "<b>Thai", ""), ("cat", "", "no", 0, 0, "Thai", "")]
     rows += [("coffee", "A dog runs.", "Off topic", 0, "", "thai ", "dog; 6-10")]
     return [(f"r{number}", *row) for number, row in enumerate(rows)]
 
