@@ -50,7 +50,7 @@ def test_an_export_and_its_picture_become_a_page(tmp_path):
     [
         ("score nowhere.csv --pictures pictures", "Can't read nowhere.csv"),
         ("score pictures --pictures pictures", "Can't read pictures"),
-        ("score pictures/cat.jpg --pictures pictures", "no column named"),
+        ("score pictures/cat.jpg --pictures pictures", "is a picture"),
         ("score no_text.csv --pictures pictures", "no column named 'text'"),
         ("score good.csv", "--picture FILE"),
         ("score good.csv --pictures nowhere", "picture folder nowhere"),

@@ -220,6 +220,8 @@ def test_markup_is_not_words(column):
         ("A cat.\nAnhänge: a.txt (39 Bytes)", "A cat."),
         ("Pièces jointes : a.pdf (2 Ko)", "Attachments: a.pdf (2 Ko)"),
         ('<p><img src="a.png"></p>', "Attachments: a picture or recording in the answer box"),
+        ("<img src=x> is a tag. A cat.", "<img src=x> is a tag. A cat."),
+        ("<p>A <title> and a cat.</p>", "A <title> and a cat."),
         ("I see: a <cat> & 2 < 3 </cat>", "I see: a <cat> & 2 < 3 </cat>"),
     ],
 )  # fmt: skip

@@ -7,9 +7,11 @@ _BLOCK = "p|div|br|hr|li|ul|ol|dd|dt|table|tr|td|th|blockquote|pre|section|h[1-6
 _INLINE = "a|b|i|u|s|em|strong|span|font|sub|sup|code|mark|ins|del|body|html|style|script"
 _BLOCKS = frozenset(_BLOCK.replace("h[1-6]", "h1|h2|h3|h4|h5|h6").split("|"))
 _UNSEEN = frozenset({"script", "style", "title", "xml"})
-# A learner who types "a < b" or "<cat>" into a plain box has written no markup.
+# A learner who types "a < b" or "<cat>" into a plain box has written no markup. Editors
+# put quotation marks around attributes.
 _MARKUP = re.compile(
-    rf"</(?:\w{{1,9}}:)?(?:{_BLOCK}|{_INLINE})>|<(?:br|p|div|img)(?:\s[^<>]*=[^<>]*|\s?/)?>"
+    rf"</(?:\w{{1,9}}:)?(?:{_BLOCK}|{_INLINE})>|<(?:br|p|div) ?/?>"
+    r"""|<(?:br|p|div|img)\s[^<>=]*=["'][^<>]*>"""
     r"|&(?:nbsp|amp|lt|gt|quot|apos|[lr][sd]quo|[mn]dash|hellip|\wacute|#\d+|#x[\da-f]+);",
     re.IGNORECASE,
 )
@@ -42,6 +44,9 @@ def plain_text(answer: str) -> str:
     """Each paragraph becomes a line. An answer without markup stays exactly as it is."""
     if not (("<" in answer or "&" in answer) and _MARKUP.search(answer)):
         return answer
+    for tag in _UNSEEN:  # One that is never closed would hide the rest of the answer.
+        if f"</{tag}" not in answer.lower():
+            answer = re.sub(rf"<(?={tag}\b)", "&lt;", answer, flags=re.IGNORECASE)
     parser = _Words()
     # The parser gives up at a marked section that it doesn't know.
     parser.feed(_WORDS_CONDITION.sub("", answer).replace("<![", "&lt;!["))
