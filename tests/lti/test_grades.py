@@ -196,6 +196,25 @@ def test_a_run_reaches_the_gradebook_when_it_is_approved_and_when_it_is_rolled_b
     assert (course.lms.marks("7"), course.lms.marks("unchanged")) == ([PENDING, 0, PENDING], [5])
 
 
+def test_a_change_of_scale_sends_only_the_marks_whose_share_has_changed(course):
+    def sent():
+        scores, course.lms.scores = course.lms.scores, []
+        return {each["userId"]: (each["scoreGiven"], each["scoreMaximum"]) for each in scores}
+
+    for user, text in {"best": ON_TOPIC, "worst": OFF_TOPIC, "by hand": DOUBTFUL}.items():
+        course.answer(text, user)
+    assert course.lms.scores.pop()["gradingProgress"] == PENDING
+    course.override(Decision.ON_TOPIC, 3.5, "by hand")
+    assert sent() == {"best": (5, 5), "worst": (0, 5), "by hand": (3.5, 5)}
+    course.rescore(mark_scale={"lowest": 0, "highest": 20, "step": 0.5})
+    assert [record["mark"] for record in course.desk.records().values()][:2] == [20, 0]
+    assert sent() == {}
+    course.override(Decision.ON_TOPIC, 12.5, "best")
+    course.rescore(mark_scale={"lowest": 1, "highest": 6, "step": 1, "lowest_is_best": True})
+    course.override(Decision.ON_TOPIC, 2, "worst")
+    assert sent() == {"best": (12.5, 20), "worst": (4, 5)}
+
+
 @pytest.mark.parametrize("attempts", [1, 2])
 def test_after_a_change_of_prompt_only_the_newer_answer_is_sent(course_on_each_database, attempts):
     course, lms = course_on_each_database, course_on_each_database.lms

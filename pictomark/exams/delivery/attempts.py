@@ -48,8 +48,8 @@ class Delivery(NamedTuple):
     @property
     def share_of_marks(self) -> float | None:
         """From 0 to 1, whichever way the scale runs."""
-        (worst, best), mark = self.scale, self.outcome.result.mark
-        return None if mark is None else float(min(max((mark - worst) / (best - worst), 0), 1))
+        scale, mark = self.calibration.scale_in_force, self.outcome.result.mark
+        return None if mark is None else float(min(max(scale.share(mark), 0), 1))
 
 
 class Attempt(NamedTuple):
