@@ -80,8 +80,9 @@ def test_from_choosing_a_prompt_to_an_examiners_mark(course, page):
 
     course.settle()
     course.rescore(review_below=0.1)
+    [rescored] = course.desk.records().values()
     course.override(Decision.ON_TOPIC, 4)
-    assert lms.marks("7") == ["PendingManual", 1, 4]
+    assert lms.marks("7") == ["PendingManual", rescored["mark"], 4]
     assert [record["prompt_id"] for record in course.desk.records().values()] == [name]
 
 

@@ -125,7 +125,7 @@ def test_a_lasting_refusal_fails_at_once_and_the_console_says_why(course_on_each
     shown = administrator.get("/deliveries")
     assert "1 result failed" in shown.text
     assert "HTTP 422: This <b>assignment</b> is still unpublished" in shown.text
-    assert ON_TOPIC in administrator.get(shown.html.main.a["href"]).text
+    assert "by 7@localhost" in administrator.get(shown.html.main.a["href"]).text
     retry = shown.html.main.form["action"]
     stranger = Visitor.signed_in(course.site, "B", organisation="north")
     assert "HTTP" not in stranger.get("/deliveries").text

@@ -103,12 +103,13 @@ def test_a_page_from_before_a_change_of_prompt_cant_displace_the_newer_answer(co
 @pytest.mark.parametrize(("question", "least"), [("", 12), ("Write at least 12 words.", None)])
 def test_a_short_answer_is_taken_only_after_a_warning(course, question, least):
     put_prompt(course.desk.exam, "cat", None, question, least, author="A")
-    warned = course.submit(course.open(), ON_TOPIC)
-    assert (warned.status, warned.typed, course.desk.exam.waiting()) == (422, ON_TOPIC, 0)
+    short = "A cat with green eyes is looking at the camera."
+    warned = course.submit(course.open(), short)
+    assert (warned.status, warned.typed, course.desk.exam.waiting()) == (422, short, 0)
     assert "at least 12 words; this has 10" in warned.text
     pressed = {warned.html.button["name"]: warned.html.button["value"]}
-    assert course.post("submit", warned.fields | pressed | {"text": ON_TOPIC}).status == 200
-    assert course.submit(course.open("8"), f"{ON_TOPIC} It purrs.").status == 200
+    assert course.post("submit", warned.fields | pressed | {"text": short}).status == 200
+    assert course.submit(course.open("8"), f"{short} It purrs.").status == 200
 
 
 def test_a_text_outlasts_the_database_being_down(on_postgresql, postgres, course):
