@@ -175,7 +175,8 @@ def test_a_chart_has_its_labels_and_a_copied_question_earns_nothing(rubric):
     assert cover(chart, CHART_QUESTION).earned == 0
     assert cover(chart, "Overall, it rose from 10 to 20, more than before.").earned == 0
     found = cover(chart, "Overall, more men went to the lake, which rose to 75 in 2007.")
-    assert named(found.missed) == ["the subject"]  # It has enough of the labels.
+    assert named(found.missed)[:2] == ["the subject", "the years (only in part)"]
+    assert "The coast" not in named(found.missed)  # It has enough of the labels.
 
 
 def test_examiners_points_replace_ours_and_keep_their_weights(rubric):

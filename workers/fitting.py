@@ -16,7 +16,7 @@ from pictomark.errors import InputError, name_a_few
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.exam import Exam
 from pictomark.exams.model_answers import model_answers_of
-from pictomark.exams.prompts import PromptPictures
+from pictomark.exams.prompts import prompts_of
 from pictomark.exams.stats.overview import buckets_of
 from pictomark.formats.labelled import Labelled, mark_disputes
 from pictomark.workers.batches import BatchScorer
@@ -43,9 +43,9 @@ def fit_stored_exam(
     report(FittingStage.READING)
     base = artifacts.models_own(in_force).rescaled(in_force.scale_in_force)
     rows, notes = _labelled(artifacts, exam)
-    pictures = dict(PromptPictures(exam))
+    prompts = artifacts.prompts({each.name: each.version for each in prompts_of(exam)})
     readers = scorer.model, scorer.second_reader
-    read = read_exam(exam.name, *readers, base, rows, model_answers_of(exam), pictures, give_way)
+    read = read_exam(exam.name, *readers, base, rows, model_answers_of(exam), prompts, give_way)
     read = _without_scant_marks(read, notes, had_marks=in_force.marker is not None)
     answers = read.labelled.answers
     if not (rates := rates_within_reach(int((answers.sampled & (answers.labels == 1)).sum()))):

@@ -19,8 +19,10 @@ from pictomark.calibration.scale import Scale
 from pictomark.errors import InputError
 from pictomark.formats.exam_file import ExamFile, read_exam_file
 from pictomark.formats.file_options import FileOptions
+from pictomark.formats.file_settings import EVERY_PROMPT
 from pictomark.formats.labelled import Columns, Labelled, read_labelled_exam
 from pictomark.formats.picture_folder import ResponseSource, with_the_rest
+from pictomark.formats.prompt_settings import task_named
 from pictomark.formats.questions import THE_ONLY_ONE
 from pictomark.formats.table import name_rows, read_table
 from pictomark.scoring.prompts import as_prompt
@@ -50,6 +52,8 @@ def calibrate(
     label_column: str | None = None,
     pictures: PathLike | None = None,
     picture: PathLike | Mapping[str, PathLike] | None = None,
+    task: str | Mapping[str, str] | None = None,
+    prompts: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
     sheet: str | None = None,
     mark_column: str | Sequence[str] | None = None,
@@ -73,7 +77,10 @@ def calibrate(
     path, folder = Path(labelled), Path(pictures) if pictures else None
     named = picture if isinstance(picture, Mapping) else {THE_ONLY_ONE: picture}
     files_named = {question: Path(file) for question, file in named.items() if file}
-    options = FileOptions(folder, files_named, columns or {}, sheet)
+    typed = task if isinstance(task, Mapping) else {EVERY_PROMPT: task or ""}
+    tasks = {name: known for name, each in typed.items() if (known := task_named(each))}
+    listed = Path(prompts) if prompts else None
+    options = FileOptions(folder, files_named, columns or {}, sheet, tasks, listed)
     risk = _risk(max_false_flags, review_budget, max_false_word_flags)
     settings = ScoringSettings.resolve(model=model, encoder_dir=encoder_dir, home=home)
     files = Path(out, FILE_NAME), Path(out, page.FILE_NAME)
@@ -109,11 +116,13 @@ def calibrate(
             ],
         )
         by_prompt = with_the_rest(by_prompt, folder, written, origin)
+    for name, its in exam.settings.items():
+        written += [Response("a model answer", name, text) for text in its.model_answers]
 
     scorer = _base_scorer(settings, scale)
-    prompts = {name: as_prompt(each) for name, each in by_prompt.items()} | exam.prompts
+    with_settings = {name: as_prompt(each) for name, each in by_prompt.items()} | exam.prompts
     readers = scorer.model, scorer.second_reader
-    read = read_exam(path.name, *readers, scorer.calibration, rows, written, prompts)
+    read = read_exam(path.name, *readers, scorer.calibration, rows, written, with_settings)
     if read.unscorable:
         notes.append(
             f"{path.name}, {name_rows([each.line for each in read.unscorable])}: blank or not "

@@ -34,7 +34,7 @@ def write_sample(
     with writing_csv(out) as write, progress_bar("Scoring", len(responses)) as advance:
         candidates = []
         for each, result in zip(
-            responses, scorer.score_responses(responses, by_prompt), strict=True
+            responses, scorer.score_responses(responses, exam.prompts), strict=True
         ):
             prompt = each.prompt_id
             candidates.append(Candidate.of(prompt, each.text, result.relevance, limits[prompt]))
@@ -43,9 +43,13 @@ def write_sample(
         # Examiners see who wrote an answer only if `keep` asks for that.
         columns = [n for n in dict.fromkeys([*REQUIRED, *keep, *OPTIONAL]) if n in rows[0].cells]
         empty = [name for name in TO_FILL_IN if name not in map(str.casefold, columns)]
-        write([*columns, *empty, PICKED_AS])
+        # So that calibrate reads each prompt as it was read here.
+        tasks = {name: its.task for name, its in exam.settings.items() if its.task}
+        with_task = bool(tasks) and "task" not in map(str.casefold, columns)
+        write([*columns, *["task"] * with_task, *empty, PICKED_AS])
         for place, at_random in chosen:
-            cells = map(rows[place].cells.get, columns)
+            cells = [*map(rows[place].cells.get, columns)]
+            cells += [tasks.get(responses[place].prompt_id, "")] * with_task
             write([*cells, *[""] * len(empty), RANDOM if at_random else DOUBTFUL])
     drawn = sum(at_random for _, at_random in chosen)
     return drawn, len(chosen) - drawn

@@ -23,6 +23,8 @@ def sample(
     out: Annotated[Path, Option(metavar="FILE", help="The .csv file for examiners to fill in.")],
     pictures: file_options.PictureFolder = None,
     picture: file_options.PictureFiles = None,
+    task: file_options.Tasks = None,
+    prompts: file_options.PromptsFile = None,
     random: Annotated[
         int, Option(min=1, metavar="N", help="Drawn at random. Rates rest on these alone.")
     ] = USUAL_RANDOM,
@@ -44,7 +46,7 @@ def sample(
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
 
-    how = FileOptions.parse(pictures, picture, column, sheet)
+    how = FileOptions.parse(pictures, picture, column, sheet, task, prompts)
     exam = read_exam_file(responses_file, how, required=keep or [])
     file_options.show_notes(exam.notes)
     from pictomark.calibrating.sample_sheet import write_sample
@@ -79,6 +81,8 @@ def calibrate(
     ] = None,
     pictures: file_options.PictureFolder = None,
     picture: file_options.PictureFiles = None,
+    task: file_options.Tasks = None,
+    prompts: file_options.PromptsFile = None,
     mark_column: Annotated[
         list[str] | None,
         Option(
@@ -126,11 +130,11 @@ def calibrate(
     given: dict[str, Any] = locals() | {"where": options.conditions(where)}
     from pictomark.formats.file_options import FileOptions
 
-    how = FileOptions.parse(pictures, picture, column, sheet)
+    how = FileOptions.parse(pictures, picture, column, sheet, task, prompts)
     from pictomark.calibrating import from_file
 
     del given["settings"], given["column"]
-    given |= {"picture": how.picture, "columns": how.columns}
+    given |= {"picture": how.picture, "columns": how.columns, "task": how.tasks}
     given |= {"encoder_dir": settings.encoder_dir, "home": settings.home}
     done = from_file.calibrate(**given)
     file_options.show_notes(done.reading)
