@@ -22,6 +22,9 @@ from pictomark.train.task_tables import make_task_tables
 FOLDS, EVERY_NTH_ESSAY, PENALTY, CHART_PENALTY = 4, 8, 0.005, 0.001
 # How much each kind of off-topic response counts, against 1 for the honest ones.
 SHARES = {"other": 0.5, "unrelated": 0.2, "padded": 0.1, "off": 0.2}
+# A second reading raises scores, and books differ. These widen a story's range of doubt until, on
+# held-out books, under 1% of honest stories are off topic and 3% of the others are on topic.
+STORY_SCALE, STORY_SHIFT = 0.65, 0.32
 Signals = dict[str, list[tuple[float, ...]]]
 
 
@@ -111,6 +114,8 @@ def main() -> None:
         weights, intercept = fit_curve(
             [honest], off, shares, (penalty * honest.var(axis=0)).tolist()
         )
+        if task is Task.STORY:
+            weights, intercept = STORY_SCALE * weights, STORY_SCALE * (intercept - STORY_SHIFT)
         print(f"Task.{task.name}: {tuple(np.round([*weights, intercept], 2).tolist())},")
 
 

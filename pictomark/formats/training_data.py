@@ -35,13 +35,13 @@ def read_corpus(material: Material, encoder: PictureEncoder, regions: bool = Fal
     usable = [(each, words) for each in responses for words in training_parts(each.text)]
     if len({each.prompt_id for each, _ in usable}) < 2:
         raise InputError(f"{material.captions} needs captions for at least two pictures.")
-    unpaired = [_read_sentences(path) for path in material.texts]
+    unpaired = [read_sentences(path) for path in material.texts]
     encode = partial(encoder.training_views, regions=regions)
     rows, views = encode_pictures(material.pictures, [each for each, _ in usable], encode)
     return Corpus(views, [Caption(words, rows[each.prompt_id]) for each, words in usable], unpaired)
 
 
-def _read_sentences(path: Path) -> list[Words]:
+def read_sentences(path: Path) -> list[Words]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as lines:

@@ -26,13 +26,13 @@ from pictomark.scoring.windows import Windows
 # For each signal in turn, and then the intercept.
 WEIGHTS = {
     Task.CHART: (42.15, 10.69, 3.99, 4.29, -6.92),
-    Task.STORY: (0.9, 0.49, 0.92, -2.48, -0.49, -8.45),
+    Task.STORY: (0.59, 0.32, 0.6, -1.61, -0.32, -5.7),
     Task.COMPARE: (0.29, 1.14, 0.82, -2.19, -2.41, -7.35),
 }
 # A report strays when this share of its words are in sentences with none of the prompt's terms.
 STRAYING_SHARE, STRAYING_WORDS = 0.6, 40
 # The log odds that get a second reading, sentence by sentence, unless there are too many.
-DOUBT, MOST_REREAD = (-4.0, 2.0), 60
+DOUBT, MOST_REREAD = (-3.2, 2.0), 60
 PromptPair = tuple[Passage, PromptFeatures]
 
 

@@ -14,7 +14,7 @@ from pictomark.encoders.pictures import Picture
 from pictomark.encoders.training.corpus import Words, training_words
 from pictomark.encoders.training.english import common_words, tags_of
 from pictomark.formats.captions import read_captions
-from pictomark.formats.training_data import _read_sentences
+from pictomark.formats.training_data import read_sentences
 from pictomark.scoring.key_points.vocabulary import FOLDER, PictureWord, Vocabulary, WordKind, stem
 from pictomark.scoring.key_points.word_lists import VAGUE
 from pictomark.scoring.word_lists import FUNCTION_WORDS
@@ -36,7 +36,7 @@ def make_vocabulary(data: Path, wordnet: Path, encoder: PictureEncoder, out: Pat
     captions = read_captions(data / "flickr8k/captions.csv", {"split": "train"})
     sentences = [training_words(each.text) for each in captions]
     for path in sorted((data / "caption_text").iterdir()):
-        sentences += _read_sentences(path)
+        sentences += read_sentences(path)
     names = sorted({each.prompt_id for each in captions})[::PHOTO_STEP]
     photos = [data / f"flickr8k/pictures/{name}.webp" for name in names]
     drawings = sorted((data / "stories_train/pictures").glob("*/*"))[::DRAWING_STEP]

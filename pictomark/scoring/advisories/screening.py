@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pictomark.encoders.lexicon import Lexicon
 from pictomark.encoders.text import Sentence
-from pictomark.scoring.advisories import gaming, language
+from pictomark.scoring.advisories import attachments, gaming, language
 from pictomark.scoring.advisories.length import too_short
 from pictomark.scoring.advisories.required_words import missing_words, only_repeats, required_words
 from pictomark.scoring.results import Advisory, Response
@@ -41,6 +41,8 @@ class Screening(NamedTuple):
 
 def screen(text: str, sentences: list[Sentence], lexicon: Lexicon) -> Screening:
     words = [word for sentence in sentences for word in sentence.words]
+    if attachments.is_file_alone(text):
+        return Screening(words, [attachments.FILE_ONLY], False, guesswork=True, written=words)
     if obstacle := language.unreadable(text, words, lexicon):
         scorable = obstacle not in language.UNSCORABLE
         return Screening(words, [obstacle], scorable, guesswork=True, written=words)
