@@ -142,6 +142,12 @@ def test_creative_writing_is_never_off_topic_but_an_essay_doesnt_pass(scorer):
         scorer.score(CAT, [ESSAY], task="essay")
 
 
+def test_a_file_alone_waits_for_a_person(scorer):
+    [result] = scorer.score(CAT, ["Attachments: essay.docx (12 KB)"])
+    assert (result.decision, result.mark) == ("unscorable", None)
+    assert [each.code for each in result.advisories] == ["file_only"]
+
+
 def test_a_description_only_of_its_writer_needs_an_examiner(scorer):
     own, seen = scorer.score(CAT, ["I bought a cat last year.", "I can see a cat."])
     assert ([each.code for each in own.advisories], seen.advisories) == (["about_the_writer"], [])

@@ -56,6 +56,7 @@ def calibrate(
     prompts: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     mark_column: str | Sequence[str] | None = None,
     scale: str | Scale | None = None,
     second_mark_column: str | None = None,
@@ -80,7 +81,7 @@ def calibrate(
     typed = task if isinstance(task, Mapping) else {EVERY_PROMPT: task or ""}
     tasks = {name: known for name, each in typed.items() if (known := task_named(each))}
     listed = Path(prompts) if prompts else None
-    options = FileOptions(folder, files_named, columns or {}, sheet, tasks, listed)
+    options = FileOptions(folder, files_named, columns or {}, sheet, tasks, listed, encoding or "")
     risk = _risk(max_false_flags, review_budget, max_false_word_flags)
     settings = ScoringSettings.resolve(model=model, encoder_dir=encoder_dir, home=home)
     files = Path(out, FILE_NAME), Path(out, page.FILE_NAME)

@@ -38,6 +38,7 @@ def sample(
     seed: Seed = 0,
     column: file_options.Columns = None,
     sheet: file_options.Sheet = None,
+    encoding: file_options.Encoding = None,
     calibration: options.CalibrationFile = None,
     model: options.ModelFolder = None,
 ) -> None:
@@ -46,7 +47,7 @@ def sample(
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
 
-    how = FileOptions.parse(pictures, picture, column, sheet, task, prompts)
+    how = FileOptions.parse(pictures, picture, column, sheet, task, prompts, encoding)
     exam = read_exam_file(responses_file, how, required=keep or [])
     file_options.show_notes(exam.notes)
     from pictomark.calibrating.sample_sheet import write_sample
@@ -113,6 +114,7 @@ def calibrate(
     where: options.Where = None,
     column: file_options.Columns = None,
     sheet: file_options.Sheet = None,
+    encoding: file_options.Encoding = None,
     max_false_flags: Annotated[
         float,
         Option(metavar="P", help="Honest answers called off topic.", rich_help_panel=_LIMITS),
@@ -130,7 +132,7 @@ def calibrate(
     given: dict[str, Any] = locals() | {"where": options.conditions(where)}
     from pictomark.formats.file_options import FileOptions
 
-    how = FileOptions.parse(pictures, picture, column, sheet, task, prompts)
+    how = FileOptions.parse(pictures, picture, column, sheet, task, prompts, encoding)
     from pictomark.calibrating import from_file
 
     del given["settings"], given["column"]

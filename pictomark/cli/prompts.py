@@ -35,6 +35,7 @@ def prompts(
     prompts: file_options.PromptsFile = None,
     column: file_options.Columns = None,
     sheet: file_options.Sheet = None,
+    encoding: file_options.Encoding = None,
     model: options.ModelFolder = None,
 ) -> None:
     """Write each prompt's task, panels and key points to a file that you can edit.
@@ -47,7 +48,7 @@ def prompts(
     from pictomark.formats.prompts_file import write_prompts_file
 
     if responses_file and not exam:
-        how = FileOptions.parse(pictures, picture, column, sheet, task, prompts)
+        how = FileOptions.parse(pictures, picture, column, sheet, task, prompts, encoding)
         read = read_exam_file(responses_file, how)
         file_options.show_notes(read.notes)
         questions = {each.response.prompt_id: each.response.question for each in read.entries}

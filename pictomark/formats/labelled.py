@@ -9,11 +9,9 @@ from typing import NamedTuple
 
 from pictomark.encoders.text import word_spans, words_of
 from pictomark.errors import InputError
-from pictomark.formats.captions import require_columns
 from pictomark.formats.exam_file import ExamFile, read_exam_file
 from pictomark.formats.file_options import FileOptions
 from pictomark.formats.labels import labels_of, parse_column, ratings_of
-from pictomark.formats.responses import read_rows
 from pictomark.formats.table import Row, name_rows
 from pictomark.scoring.results import Response
 
@@ -56,13 +54,6 @@ class Labelled:
 class Spreadsheet(NamedTuple):
     rows: list[Labelled]
     notes: list[str]  # What the examiners should know about it.
-
-
-def read_labelled(path: Path, columns: Columns) -> Spreadsheet:
-    """From a table with our own titles, without looking for its pictures."""
-    require_columns([path], columns.where)
-    read = read_rows(path, columns.where, columns.titles(), [PICKED_AS])
-    return _spreadsheet(path, columns, read)
 
 
 def read_labelled_exam(

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pictomark.encoders.pictures import SUFFIXES, Picture
+from pictomark.encoders.stills import UNREAD_SUFFIXES
 from pictomark.errors import InputError, name_a_few
 from pictomark.formats.table import name_rows
 from pictomark.progress import progress_bar
@@ -127,6 +128,9 @@ def _find_pictures(
     prompt_ids = dict.fromkeys(response.prompt_id for response in responses)
     chosen = _pictures_there(folder, prompt_ids)
     if missing := [prompt_id for prompt_id in prompt_ids if prompt_id not in chosen]:
+        for path in folder.iterdir():
+            if path.suffix.lower() in UNREAD_SUFFIXES and folded(path.stem) == folded(missing[0]):
+                Picture.read(path).require_readable()  # It names the format and the remedy.
         rows = f" ({source.path}, {name_rows(source.lines_of(set(missing)))})" if source else ""
         raise InputError(
             f"{folder} has no picture for the prompt {name_a_few(missing)}{rows}. Name each "

@@ -98,6 +98,8 @@ class Decider:
                 relevance >= self.calibration.straying[0],
             )
             share = mark_share(raw.earned, raw.wrong_words, codes, fits=fits)
+            if decision is Decision.ON_TOPIC and raw.estimate is None:
+                decision = Decision.REVIEW  # Only off topic gets the worst mark by default.
             share = with_typicality(share, raw.typicality)
         else:
             flagged = {each.sentence for each in self.words.flagged(raw.words)}

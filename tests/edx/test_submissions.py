@@ -42,7 +42,7 @@ def test_each_kind_of_answer_gets_its_points_and_feedback(lms, grader):
     assert [entry.candidate for entry, _ in stored] == [f"anon-{at}" for at in range(6)]
     seen = [lms("look", number) for number in numbers]
     assert [(result.decision, result.mark) for _, result in stored[1:3]] == [("review", 0.5)] * 2
-    assert [each["points"] for each in seen] == [[5], [0], [0], [0], [0], [0]]
+    assert [each["points"] for each in seen] == [[5], [1], [1], [0], [0], [0]]
     assert [each["correct"] for each in seen] == [True, False, False, False, False, False]
     phrases = "is about", "may be “cat”", "repeats", "does not seem", "no words", "English"
     for phrase, each in zip(phrases, seen, strict=True):
@@ -80,11 +80,11 @@ def test_a_later_change_is_listed_for_a_person_and_never_sent(lms, grader, caplo
     caplog.set_level(logging.INFO, "pictomark.events")
     number, database = lms.submit(DOUBTFUL), grader.desk.database
     grader.grade()
-    grader.override(Decision.ON_TOPIC)  # The benefit of the doubt was just this.
+    grader.override(Decision.ON_TOPIC, 1)  # The benefit of the doubt was just this.
     assert grader.unsent() == ({}, [])
     name = grader.override(Decision.ON_TOPIC, 3)
-    assert changes_due(database, grader.destination) == [(name, "anon-1", "cat", 0.1, 0.6)]
-    assert "from 10% to 60%" in grader.unsent()[1][0].error
+    assert changes_due(database, grader.destination) == [(name, "anon-1", "cat", 0.2, 0.6)]
+    assert "from 20% to 60%" in grader.unsent()[1][0].error
     record_changes_made(database, grader.destination, [name])
     assert grader.unsent() == ({}, [])
     grader.override(None)
@@ -93,7 +93,7 @@ def test_a_later_change_is_listed_for_a_person_and_never_sent(lms, grader, caplo
     grader.deliver()
     [change] = changes_due(database, grader.destination)
     assert (change.share_in_edx, change.share_now) == (0.6, 0)
-    assert (lms.state(number), read_status(database).deliveries_failed) == (("retired", [0]), 0)
+    assert (lms.state(number), read_status(database).deliveries_failed) == (("retired", [1]), 0)
     assert not [each for each in caplog.records if each.levelno >= logging.WARNING]
 
 

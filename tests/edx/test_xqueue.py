@@ -30,7 +30,7 @@ def test_it_gets_points_once_and_a_redirect_only_leads_to_a_new_login(xqueue, gr
     xqueue.sessions.clear()
     grader.grade()
     grader.override(Decision.OFF_TOPIC)
-    assert (scores(item), grader.unsent()[0]) == ([1], {"held": 1})
+    assert (scores(item), grader.unsent()[0]) == ([2], {"held": 1})
     assert "GET /xqueue/elsewhere/" not in xqueue.paths
 
 
@@ -66,7 +66,7 @@ def test_bad_items_are_shown_and_left_ungraded_and_logs_name_no_learner(xqueue, 
         "no learner": xqueue.submit("secret", learner="secret\0"),
         "<textbox>": xqueue.submit("", files={"a.txt": f"{xqueue.url}/xqueue/secret/"}),
     }
-    good = xqueue.submit("A cat \ud800 with green eyes\0 is looking at the camera.")
+    good = xqueue.submit(ON_TOPIC.replace("eyes,", "\ud800 eyes\0,"))
     for _ in range(2):
         grader.grade()
         xqueue.let_leases_lapse()

@@ -6,7 +6,7 @@ from pictomark.scoring.results import Advisory
 
 FILE_ONLY = Advisory(
     "file_only",
-    "The learner sent a file or a link, and no text. Open it on your platform, and mark it.",
+    "The response is only a file or a link, with no text.",
 )
 _LABEL = "Attachments: "
 _NO_TEXT = re.compile(rf"{_LABEL}[^\n]{{1,1000}}|https?://\S+(?:[,;]? https?://\S+){{0,9}}")

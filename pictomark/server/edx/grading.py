@@ -14,6 +14,7 @@ from pictomark.server.edx.queues import Queue
 # A delivery's note has the header that was answered, the share of the marks that Open edX has,
 # and the share that counts now.
 HEADER, RECORDED, CURRENT = "header", "recorded", "current"
+LEAST_IN_DOUBT = 0.2  # Open edX rounds to whole points, and doubt is never a zero.
 
 
 def route_back(destination: Destination, header: str) -> Route:
@@ -22,6 +23,9 @@ def route_back(destination: Destination, header: str) -> Route:
 
 def send(destination: Destination, delivery: Delivery) -> Attempt:
     header, share = delivery.route[HEADER], round(_with_benefit(delivery).share_of_marks or 0.0, 6)
+    result = delivery.outcome.result
+    if result.decision == Decision.REVIEW and not result.override:
+        share = max(share, LEAST_IN_DOUBT)
     note = {**delivery.note, CURRENT: share}
     # Under a new key, an item that was answered has come back because the LMS didn't result it.
     if note.get(HEADER) != header:
