@@ -10,6 +10,7 @@ from pictomark.exams.errands import ErrandKind, Json
 from pictomark.exams.exam import Exam
 from pictomark.scoring.results import Response
 from pictomark.workers.batches import BatchScorer
+from pictomark.workers.dry_run import compare_again
 
 
 class ErrandContext(NamedTuple):
@@ -45,8 +46,15 @@ def _fit(context: ErrandContext, given: Json) -> Json:
     return {}
 
 
+def _compare(context: ErrandContext, given: Json) -> Json:
+    artifacts, batches, exam, give_way = context
+    compare_again(artifacts, batches, exam, given["fitting"], give_way)
+    return {}
+
+
 HANDLERS: dict[ErrandKind, Callable[[ErrandContext, Json], Json]] = {
     ErrandKind.TRY: _try_answer,
     ErrandKind.SUMMARISE: _summarise,
     ErrandKind.FIT: _fit,
+    ErrandKind.COMPARE: _compare,
 }

@@ -31,7 +31,7 @@ from pictomark.db.tables import (
 )
 from pictomark.exams.artifacts import PromptVersion
 from pictomark.exams.delivery.outbox import Event, announce
-from pictomark.exams.exam import LockMode, lock_exam
+from pictomark.exams.exam import LockMode, live_calibration, lock_exam
 from pictomark.exams.outcomes import CURRENT_RESULT
 from pictomark.exams.shown_prompts import JUDGED_PICTURE, JUDGED_SETTINGS
 from pictomark.exams.stats.counting import count_scored
@@ -186,7 +186,9 @@ class JobQueue:
             taken = update(jobs).where(among(connection, jobs.c.response_id, ids))
             connection.execute(taken.values(lease=lease))
             query = select(*JOB_COLUMNS).select_from(responses.join(prompts))
-            if oldest.lane != LIVE:
+            if oldest.lane == LIVE:
+                calibration = live_calibration(connection, oldest.exam_id)
+            else:
                 query = query.add_columns(*EARLIER_COLUMNS).join(current_results)
                 query = query.join(results, CURRENT_RESULT.onclause)
             found = connection.execute(query.where(among(connection, responses.c.id, ids))).all()

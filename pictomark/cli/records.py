@@ -44,6 +44,10 @@ def override(
         artifacts = ArtifactStore(stored.database, settings)
         overrides.override(artifacts, stored, response, decision, mark, examiner=by, reason=reason)
     stderr.print("The model's result counts again." if withdraw else f"It is now {decision}.")
+    if decision is Decision.REVIEW or (decision is Decision.UNSCORABLE and mark is None):
+        stderr.print("Unless it is blank, it waits for an examiner until it has a final mark.")
+    elif decision is Decision.OFF_TOPIC and mark is not None:
+        stderr.print(f"Its mark is {mark:g}. Without --mark, off topic gets the worst mark.")
 
 
 @with_settings(EXAMS)
@@ -73,7 +77,9 @@ def _in_words(event: dict[str, Any]) -> str:
     elif name == "submitted":
         what = f"revision {event['revision']} submitted: {event['text']}"
     elif name == "overridden":
-        what = f"{event['by']} made it {event['decision']}, mark {event['mark']}: {event['reason']}"
+        now = f" (now {event['mark_now']})" if "mark_now" in event else ""
+        what = f"{event['by']} made it {event['decision']}, mark {event['mark']}{now}"
+        what += f": {event['reason']}"
     elif name == "withdrawn":
         what = f"{event['by']} withdrew the override: {event['reason']}"
     elif name == "settings_changed":

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
+from pictomark.calibration.scale import Scale
 from pictomark.cli import file_options, options
 from pictomark.cli.run_output import show_dry_run, show_run
 from pictomark.cli.settings_options import BROKER, EXAMS, READERS, with_settings
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
 Shipped = Annotated[
     bool, Option("--shipped", help="This release's own model and calibration, after an upgrade.")
 ]
+NewScale = Annotated[
+    str | None,
+    Option(metavar="LOWEST:HIGHEST:STEP", help="The exam's scale of marks, such as 0:20:0.5."),
+]
 
 
 @with_settings(EXAMS)
@@ -37,33 +42,35 @@ def activate(
     ] = None,
     task: file_options.Tasks = None,
     prompts: file_options.PromptsFile = None,
+    scale: NewScale = None,
     by: options.Author = None,
 ) -> None:
-    """Give an exam another calibration or model, or its prompts other pictures or settings.
+    """Give an exam another calibration, model or scale, or its prompts other pictures or settings.
 
     New responses get it at once, and stored results in the next run.
     """
     from pictomark.exams import activation
     from pictomark.exams.artifacts import ArtifactStore
     from pictomark.exams.prompts import prompts_of
-    from pictomark.exams.stats.overview import buckets_of, stale_in
+    from pictomark.exams.scales import scale_of_exam
+    from pictomark.exams.stats.overview import stale_in
     from pictomark.formats.file_options import parse_tasks
     from pictomark.formats.file_settings import FileSettings, with_options
 
     with open_exam(settings, exam) as stored:
         artifacts = ArtifactStore(stored.database, settings)
         asked = _asked_for(artifacts, calibration, model, shipped)
-        if not (asked or pictures or task or prompts):
+        if not (asked or pictures or task or prompts or scale):
             raise InputError(
-                "Give --calibration, --model, --shipped, --pictures, --task or --prompts."
+                "Give --calibration, --model, --shipped, --scale, --pictures, --task or --prompts."
             )
         in_force = {each.name: each.picture for each in prompts_of(stored)}
         new = read_pictures_there(pictures, in_force) if pictures else {}
         given, notes = with_options(FileSettings({}, []), in_force, prompts, parse_tasks(task))
         file_options.show_notes(notes)
         version = artifacts.store(asked) if asked else None
-        scale = artifacts.calibration(stored.current_calibration()).scale
-        changed = activation.activate(stored, options.author(by), version, new, given)
+        chosen = Scale.parse(scale) if scale else None
+        changed = activation.activate(stored, options.author(by), version, new, given, scale=chosen)
         now = artifacts.calibration(stored.current_calibration())
         in_force |= {name: picture.digest for name, picture in new.items()}
         if now.exam and (
@@ -73,11 +80,18 @@ def activate(
                 f"The calibration has no labels for the picture of {name_a_few(unknown)}. The "
                 "model's own thresholds apply there, and the report's promise doesn't."
             )
-        if now.scale != scale and (overridden := buckets_of(stored).reviewed):
+        if (
+            asked
+            and not scale
+            and (asked.mark_scale or asked.marker)
+            and asked.scale_in_force != now.scale_in_force
+        ):
             stderr.print(
-                f"Marks now run from {now.scale[0]} to {now.scale[1]}, but {overridden:,} "
-                "overrides keep their marks on the old scale. Override them again."
+                f"The calibration's marks run from {asked.scale_in_force}, and the exam keeps its "
+                f"own scale, {now.scale_in_force}. Only --scale changes that."
             )
+        if (scales := scale_of_exam(artifacts, stored)).coming:
+            stderr.print(f"All marks stay on {scales.counting} until the next run is published.")
         stale = stale_in(stored)
     news = f"Changed {', '.join(changed)}." if changed else "Nothing has changed."
     stderr.print(f"{news} The exam has model {now.model} and calibration {now.version}.")
@@ -94,30 +108,33 @@ def rescore(
     ] = False,
     max_changed: Annotated[
         float | None,
-        Option(metavar="SHARE", help="Wait for approval above this share of decisions (0.02)."),
+        Option(metavar="SHARE", help="Wait for approval above this share of changes (0.02)."),
     ] = None,
     calibration: options.CalibrationFile = None,
     model: options.ModelFolder = None,
     shipped: Shipped = False,
+    scale: NewScale = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Score an exam's stale results again, or resume its unfinished run.
 
     The workers do it, or this command where there are none. If the run must wait for approval, the
-    exit status is 3. With --dry-run, you can try a calibration or model before you activate it.
+    exit status is 3. With --dry-run, you can try a calibration, model or scale first.
     """
     from pictomark.cli.waiting import see_through
     from pictomark.exams.artifacts import ArtifactStore
     from pictomark.exams.rescoring.runs import start_run
+    from pictomark.exams.scales import on_exams_scale
     from pictomark.workers.dry_run import count_stale, preview
 
-    if (calibration or model or shipped) and not dry_run:
+    if (calibration or model or shipped or scale) and not dry_run:
         raise InputError("Try that with --dry-run, or put it in force with `pictomark activate`.")
     with open_exam(settings, exam) as stored:
         if dry_run:
             artifacts = ArtifactStore(stored.database, settings)
-            tried = _asked_for(artifacts, calibration, model, shipped)
-            tried = tried or artifacts.calibration(stored.current_calibration())
+            in_force = artifacts.calibration(stored.current_calibration())
+            tried = _asked_for(artifacts, calibration, model, shipped) or in_force
+            tried = tried.rescaled(Scale.parse(scale)) if scale else on_exams_scale(tried, in_force)
             with progress_bar("Scoring", count_stale(stored, tried.version)) as advance:
                 report = preview(artifacts, stored, tried, advance)
             show_dry_run(report, settings.max_changed, as_json)

@@ -35,7 +35,7 @@ def show_run(run: "Run | None", as_json: bool) -> None:
 
 
 def show_dry_run(report: "Report", max_changed: float, as_json: bool) -> None:
-    held = report.share_changed > max_changed
+    held = report.needs_approval(max_changed)
     if as_json:
         print(json.dumps({"needs_approval": held, "report": report.model_dump()}))
     elif report.rescored or report.failed:
@@ -50,12 +50,15 @@ def list_runs(runs: "list[Run]", as_json: bool) -> None:
     if as_json:
         print(json.dumps(listed))
         return
-    titles = "Run", "Exam", "Started (UTC)", "State", "Re-scored", "Changed"
+    titles = "Run", "Exam", "Started (UTC)", "State", "Re-scored", "Changed", "Marks changed"
     print_table(
         titles,
         [
             [each["run"], each["exam"], each["started_at"][:16].replace("T", " "), each["state"]]
-            + [(each["report"] or {}).get(name) for name in ("rescored", "changed")]
+            + [
+                (each["report"] or {}).get(name)
+                for name in ("rescored", "changed", "marks_changed")
+            ]
             for each in listed
         ],
         if_empty="There are no runs yet.",
@@ -69,7 +72,7 @@ def _show_report(report: "Report") -> None:
     print(
         f"\n{report.changed:,} of {report.rescored:,} decisions change "
         f"({report.share_changed:.1%}), and {report.marks_changed:,} of the marks."
-        + f" Overrides keep {kept:,} more as they are." * bool(kept)
+        + f" Overrides keep {kept:,} more decisions as they are." * bool(kept)
         + f" {report.failed:,} failed, and keep their result." * bool(report.failed)
     )
 

@@ -79,7 +79,7 @@ def reject(settings: QueueSettings, number: Number, by: options.Author = None) -
     from pictomark.exams.rescoring import approval
 
     with _open_run(settings, number) as run:
-        _report_undone(f"Run {number} is rejected.", approval.reject(run, options.author(by)))
+        _report_undone(run, "rejected", approval.reject(run, options.author(by)))
 
 
 @app.command()
@@ -89,8 +89,14 @@ def rollback(settings: QueueSettings, number: Number, by: options.Author = None)
     from pictomark.exams.rescoring import approval
 
     with _open_run(settings, number) as run:
-        _report_undone(f"Run {number} is rolled back.", approval.roll_back(run, options.author(by)))
+        _report_undone(run, "rolled back", approval.roll_back(run, options.author(by)))
 
 
-def _report_undone(news: str, restored: list[str]) -> None:
-    stderr.print(f"{news} The exam is back on {', '.join(restored)}." if restored else news)
+def _report_undone(run: "Run", deed: str, restored: list[str]) -> None:
+    from pictomark.exams.stats.overview import stale_in
+
+    back = f"The exam is back on {', '.join(restored)}."
+    kept = "The calibration, pictures and settings stay as they are."
+    stderr.print(f"Run {run.row.id} is {deed}. {back if restored else kept}")
+    if stale := stale_in(run.exam):
+        stderr.print(f"{stale:,} results are stale until another run.")

@@ -6,15 +6,19 @@ from types import MappingProxyType
 
 from sqlalchemy import Connection, delete, insert, select, update
 
+from pictomark.calibration.scale import Scale
 from pictomark.db.dialects import AnyRow, clock
 from pictomark.db.tables import LIVE, activations, exams, jobs, prompts, runs
 from pictomark.encoders.pictures import Picture
 from pictomark.errors import NotFoundError, name_a_few
 from pictomark.exams.artifacts import store_picture, stored_picture
-from pictomark.exams.exam import Exam, LockMode
+from pictomark.exams.exam import Exam, LockMode, live_calibration
 from pictomark.exams.prompt_settings import store_settings, stored_settings
 from pictomark.exams.rescoring.states import OPEN, RunState
+from pictomark.exams.scales import alike_but_for_scale, on_exams_scale, score_live_on
 from pictomark.exams.shown_prompts import keep_settings
+from pictomark.exams.stats.overview import calibrations_counting
+from pictomark.exams.stored_calibrations import calibrations_in, store_rescaled
 from pictomark.formats.prompt_settings import merged, require_suited
 from pictomark.scoring.prompts import PromptSettings
 
@@ -35,15 +39,16 @@ def activate(
     calibration: str | None,
     pictures: Mapping[str, Picture],
     settings: Mapping[str, PromptSettings] = NO_SETTINGS,
+    *,
+    scale: Scale | None = None,
 ) -> list[str]:
     """`calibration` is a stored one's version. Return the names of whatever changed."""
     for picture in pictures.values():
         picture.require_readable()
     changed = []
     with exam.lock(LockMode.ALONE) as connection:
-        if calibration and calibration != exam.calibration(connection):
-            put_in_force(connection, exam.id, ActivationKind.CALIBRATION, None, calibration, author)
-            changed.append("the calibration")
+        if calibration or scale:
+            changed += _change_calibration(connection, exam, calibration, scale, author)
         of_exam = connection.execute(select(prompts).where(prompts.c.exam_id == exam.id))
         known, named = {row.name: row for row in of_exam}, dict.fromkeys([*pictures, *settings])
         if strangers := named.keys() - known.keys():
@@ -56,6 +61,26 @@ def activate(
             changed += [f"the {kind} of {name!r}" for kind in kinds]
         if changed:
             supersede_runs(connection, exam.id)
+    return changed
+
+
+def _change_calibration(
+    connection: Connection, exam: Exam, version: str | None, scale: Scale | None, author: str
+) -> list[str]:
+    calibrations, live = calibrations_in(connection), live_calibration(connection, exam.id)
+    old = calibrations(exam.calibration(connection))
+    asked = calibrations(version) if version else old
+    new = asked.rescaled(scale) if scale else on_exams_scale(asked, old)
+    if new.version == old.version:
+        return []
+    if new.version != asked.version:
+        store_rescaled(connection, exam.id, new)
+    put_in_force(connection, exam.id, ActivationKind.CALIBRATION, None, new.version, author)
+    has_marks = calibrations_counting(connection, exam.id)
+    score_live_on(connection, exam.id, live, calibrations(live) if has_marks else new)
+    changed = [] if alike_but_for_scale(old, new) else ["the calibration"]
+    if new.scale_in_force != old.scale_in_force or not changed:
+        changed.append(f"the scale (now {new.scale_in_force})")
     return changed
 
 

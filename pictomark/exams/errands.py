@@ -25,6 +25,7 @@ class ErrandKind(StrEnum):
     TRY = "try"
     SUMMARISE = "summarise"
     FIT = "fit"
+    COMPARE = "compare"
 
 
 # Someone is waiting for these, so they go before all other work.

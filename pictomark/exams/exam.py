@@ -31,6 +31,12 @@ def lock_exam(connection: Connection, exam_id: int, lock: LockMode) -> str | Non
     return version
 
 
+def live_calibration(connection: Connection, exam_id: int) -> str:
+    """The one that scores new responses. It is the exam's, unless a change of scale is waiting."""
+    version = func.coalesce(exams.c.live_calibration, exams.c.calibration)
+    return str(connection.scalar(select(version).where(exams.c.id == exam_id)))
+
+
 @dataclass(frozen=True)
 class Exam:
     database: Database

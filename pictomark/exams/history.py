@@ -56,6 +56,8 @@ def history(exam: Exam, response_id: str) -> list[HistoryEvent]:
             said = {"revision": row.revision, "by": row.examiner, "reason": row.reason}
             if row.decision:
                 said |= {"decision": row.decision, "mark": as_typed(row.mark)}
+                if row.first_calibration:  # A later result has moved the mark.
+                    said |= {"mark": as_typed(row.first_mark), "mark_now": said["mark"]}
                 said |= {"current": row.id == override_id}
                 said |= {"origin": row.origin} if row.origin else {}
             events.append((row.made_at, "overridden" if row.decision else "withdrawn", said))

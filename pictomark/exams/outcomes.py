@@ -94,7 +94,7 @@ def iso_time(seconds: float) -> str:
 
 
 def as_typed(mark: float | None) -> int | float | None:
-    return int(mark) if mark is not None and mark.is_integer() else mark
+    return int(mark) if mark is not None and mark % 1 == 0 else mark
 
 
 @cache

@@ -81,11 +81,8 @@ def record_override(
     calibration, mark_given = artifacts.calibration(result.calibration), mark is not None
     if mark is not None:
         _require_on_scale(mark, calibration)
-    elif decision == result.decision:
-        mark = result.mark
-    elif decision and decision is not Decision.UNSCORABLE:
-        stored = Result.from_json(result.record), RawScores.from_json(result.raw_scores)
-        mark = mark_for(decision, calibration, response.text, *stored)
+    elif decision:
+        mark = untyped_mark(decision, calibration, response.text, result.record, result.raw_scores)
     row = {"response_id": response.id, "revision": response.revision, "decision": decision}
     row |= {"mark": mark, "mark_given": mark_given, "calibration": result.calibration}
     new = insert(overrides).values(**row, **provenance._asdict(), made_at=clock(connection))
@@ -94,9 +91,7 @@ def record_override(
         _let_count(connection, exam, response.id, made if decision else None)
 
 
-def undo_override(
-    connection: Connection, artifacts: ArtifactStore, exam: Exam, latest: AnyRow
-) -> None:
+def undo_override(connection: Connection, exam: Exam, latest: AnyRow) -> None:
     """What counted before it counts again, under its own examiner's name. Hold the ADDING lock."""
     undone = update(overrides).where(overrides.c.id == latest.id)
     connection.execute(undone.values(undone_at=clock(connection)))
@@ -124,6 +119,17 @@ def _require_on_scale(mark: float, calibration: Calibration) -> None:
     low, high = range_of_marks(calibration)
     if not low <= mark <= high:
         raise InputError(f"This exam's marks run from {low:g} to {high:g}.")
+
+
+def untyped_mark(
+    decision: Decision, calibration: Calibration, text: str, record: str, raw_scores: str
+) -> float | None:
+    """The mark that goes with a decision, from a stored result."""
+    if decision == (result := Result.from_json(record)).decision:
+        return result.mark
+    if decision is Decision.UNSCORABLE:
+        return None
+    return mark_for(decision, calibration, text, result, RawScores.from_json(raw_scores))
 
 
 def mark_for(

@@ -12,8 +12,10 @@ from pictomark.calibrating.proposals import proposals_of
 from pictomark.calibrating.samples import draw_sample
 from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.decisions import Decision
+from pictomark.calibration.scale import Scale
 from pictomark.db.review_tables import errands, proposals
 from pictomark.db.schema import metadata
+from pictomark.encoders.pictures import Picture
 from pictomark.errors import ConflictError, NotFoundError, ServiceError
 from pictomark.exams.activation import activate
 from pictomark.exams.erasure import belonging_to, erase_exam, erase_responses
@@ -119,6 +121,21 @@ def test_a_forecast_comes_true_and_an_erasure_takes_its_report(site):
     assert changed == changes_proposed(desk.exam, chosen.id, 0, 99)
     assert len(changed) == run.report.changed > 0
     assert head.get("/exams/1/runs/1/changes.xlsx").data.startswith(b"PK")
+
+    assert "The exam has changed since" in head.get("/exams/1/calibrate?choice=0").text
+    desk.loop.work()
+    assert "The exam has changed since" not in head.get("/exams/1/calibrate?choice=0").text
+    other = proposals_of(desk.exam, fitting)[0]
+    assert other.forecast.effect != offered[0].forecast.effect
+    head.post(f"/exams/1/calibrate/{other.id}/activate")
+    assert "activated after this run stays" in head.get("/exams/1/runs/1").text
+    assert desk.rescore().report == other.forecast.effect
+
+    unseen = {"cup": Picture.read(CAT.with_stem("astronaut"))}
+    activate(desk.exam, "me", None, unseen, scale=Scale.of(0, 20, 1))
+    shown = head.get("/exams/1/calibrate").text
+    assert "isn't promised for cup" in shown
+    assert "This one is in force" in shown
 
     assert b"zyxwvut" in head.get(f"/exams/1/calibrate/{chosen.id}/report").data
     keep_upload(desk.exam, "all.csv", SECRET.encode())

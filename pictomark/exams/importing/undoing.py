@@ -19,6 +19,7 @@ from pictomark.exams.delivery.outbox import Event, announce
 from pictomark.exams.erasure import empty_the_journal, erase_within
 from pictomark.exams.exam import Exam, LockMode
 from pictomark.exams.queueing import enqueue
+from pictomark.exams.scales import convert_strays
 from pictomark.exams.stats.counting import recounting
 from pictomark.exams.stats.search_index import reindex
 from pictomark.exams.submission import CONTENT, retire_texts
@@ -60,6 +61,7 @@ def undo_import(exam: Exam, number: int) -> tuple[int, int]:
         with recounting(connection, exam.id, touched):
             restored = sum(_restore(connection, exam, each) for each in changes)
         reindex(connection, [each.response_id for each in changes])
+        convert_strays(connection, exam.id)
         deleted = erase_within(connection, exam, _added_by(record))
         connection.execute(delete(imports).where(ours))
     empty_the_journal(exam.database)

@@ -18,10 +18,20 @@ from pictomark.entries import require_name
 from pictomark.errors import ConflictError
 from pictomark.exams.activation import ActivationKind, put_in_force, supersede_runs
 from pictomark.exams.delivery.outbox import Event, announce
-from pictomark.exams.exam import LockMode
-from pictomark.exams.rescoring.runs import Run, current_in_run, publish, stale, taken_by
+from pictomark.exams.exam import LockMode, live_calibration
+from pictomark.exams.rescoring.runs import (
+    Run,
+    bring_up_to_date,
+    current_in_run,
+    publish,
+    stale,
+    taken_by,
+)
 from pictomark.exams.rescoring.states import OPEN, RunState
+from pictomark.exams.scales import convert_strays, score_live_on
 from pictomark.exams.stats.counting import recounting
+from pictomark.exams.stored_calibrations import calibrations_in
+from pictomark.exams.verdict_marks import follow_results
 
 Thing = tuple[ActivationKind, int | None]  # What can be activated, and the id of its prompt.
 
@@ -29,7 +39,8 @@ Thing = tuple[ActivationKind, int | None]  # What can be activated, and the id o
 def approve(run: Run, author: str) -> None:
     with run.exam.lock(LockMode.ALONE) as connection:
         _require_state(connection, run, author, "approved", RunState.AWAITING_APPROVAL)
-        publish(connection, run.exam.id, run.row.id, author)
+        bring_up_to_date(connection, run.row)
+        publish(connection, run.row, author)
 
 
 def reject(run: Run, author: str) -> list[str]:
@@ -52,6 +63,7 @@ def roll_back(run: Run, author: str) -> list[str]:
         current = update(current_results).where(ours, current_results.c.result_id == results.c.id)
         with recounting(connection, run.exam.id, taken_by(number)):
             connection.execute(current.values(result_id=results.c.replaces))
+        follow_results(connection, run.exam.id, taken_by(number))
         restored = current_in_run(number, results.c.replaces)
         announce(connection, run.exam.id, Event.RESCORED, restored)
         return _undo(connection, run, author, RunState.ROLLED_BACK)
@@ -70,7 +82,9 @@ def _require_state(
 
 def _undo(connection: Connection, run: Run, author: str, state: RunState) -> list[str]:
     """What the run brought in goes too. Otherwise the next night would bring its results back."""
-    former_versions = _former_versions(connection, run)
+    former_versions, calibrations = _former_versions(connection, run), calibrations_in(connection)
+    live, in_force = live_calibration(connection, run.exam.id), run.exam.calibration(connection)
+    counting = calibrations(_calibration_before(connection, run) or live)
     supersede_runs(connection, run.exam.id)
     undone = {"state": state, "undone_by": author, "undone_at": clock(connection)}
     connection.execute(update(runs).where(runs.c.id == run.row.id).values(undone))
@@ -78,7 +92,19 @@ def _undo(connection: Connection, run: Run, author: str, state: RunState) -> lis
     for (kind, prompt_id), former in former_versions.items():
         put_in_force(connection, run.exam.id, kind, prompt_id, former, author, undoes=True)
         restored.append(f"{kind} {former[:12]}" if former else "a prompt's default settings")
-    return restored
+    score_live_on(connection, run.exam.id, live, counting)
+    convert_strays(connection, run.exam.id)
+    scale = calibrations(run.exam.calibration(connection)).scale_in_force
+    return restored + [f"the scale {scale}"] * (scale != calibrations(in_force).scale_in_force)
+
+
+def _calibration_before(connection: Connection, run: Run) -> str | None:
+    """Of most of the results that the run replaced, or would have. Its scale must count."""
+    staged = results.alias()
+    replaced = select(results.c.calibration).join(staged, staged.c.replaces == results.c.id)
+    replaced = replaced.where(staged.c.run_id == run.row.id).group_by(results.c.calibration)
+    version: str | None = connection.scalar(replaced.order_by(func.count().desc()).limit(1))
+    return version
 
 
 def _former_versions(connection: Connection, run: Run) -> dict[Thing, str]:

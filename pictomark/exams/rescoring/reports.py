@@ -1,7 +1,7 @@
 """What a run changes, by prompt."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 from pydantic import BaseModel, computed_field
@@ -16,8 +16,12 @@ class Move(NamedTuple):
     prompt: str
     before: str
     after: str
-    mark_changes: bool
+    mark_changes: bool  # The mark that counts, which may be a verdict's.
     overridden: bool
+
+    @property
+    def matters(self) -> bool:
+        return self.mark_changes or (self.before != self.after and not self.overridden)
 
 
 class PromptReport(BaseModel):
@@ -51,14 +55,23 @@ class Report(BaseModel):
     marks_changed: int
     failed: int
     prompts: list[PromptReport]
+    affected: int = 0  # How many get another decision, another mark, or both.
 
     @property
     def share_changed(self) -> float:
         return self.changed / max(self.rescored, 1)
 
+    @property
+    def share_affected(self) -> float:
+        """The reports of release 0.1 lack that count."""
+        return max(self.affected, self.changed) / max(self.rescored, 1)
+
+    def needs_approval(self, max_changed: float) -> bool:
+        return self.share_affected > max_changed
+
 
 def report_on(
-    connection: Connection, exam_id: int, moves: Iterable[tuple[Move, int]], failed: int
+    connection: Connection, exam_id: int, moves: Collection[tuple[Move, int]], failed: int
 ) -> Report:
     """From how often each move would be made, while the results that it replaces still count."""
     grouping = prompts.c.name, results.c.decision
@@ -87,12 +100,13 @@ def report_on(
         marks_changed=sum(each.marks_changed for each in listed),
         failed=failed,
         prompts=listed,
+        affected=sum(count for move, count in moves if move.matters),
     )
 
 
 def _count(report: PromptReport, move: Move, count: int) -> None:
     report.rescored += count
-    report.marks_changed += count * (move.mark_changes and not move.overridden)
+    report.marks_changed += count * move.mark_changes
     if move.before == move.after:
         return
     report.after[move.before] = report.after.get(move.before, 0) - count

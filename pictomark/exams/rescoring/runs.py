@@ -1,20 +1,17 @@
 """Starting a run on an exam's stale results, and ending it once they are all scored again."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
 
 from pictomark.db.database import Database
 from pictomark.db.dialects import AnyRow, AnySelect, clock
-from pictomark.db.review_tables import changes
 from pictomark.db.tables import (
     activations,
     current_results,
     exams,
     jobs,
-    overrides,
     prompts,
     responses,
     results,
@@ -23,31 +20,23 @@ from pictomark.db.tables import (
 from pictomark.entries import Outcome
 from pictomark.errors import NotFoundError
 from pictomark.exams.delivery.outbox import Event, announce
-from pictomark.exams.exam import Exam, LockMode, lock_exam
+from pictomark.exams.exam import Exam, LockMode, live_calibration, lock_exam
 from pictomark.exams.outcomes import (
     CURRENT_RESULT,
-    OUTCOME_COLUMNS,
-    OVERRIDING,
     iso_time,
-    outcome,
-    pages,
 )
 from pictomark.exams.queueing import enqueue
-from pictomark.exams.rescoring.reports import Move, Report, report_on
+from pictomark.exams.rescoring.effects import changed_outcomes, record_effect
+from pictomark.exams.rescoring.reports import Report
 from pictomark.exams.rescoring.states import OPEN, UNDONE, RunState
+from pictomark.exams.scales import score_live_on, stage_conversions
 from pictomark.exams.shown_prompts import JUDGED_PICTURE, JUDGED_SETTINGS
 from pictomark.exams.stats.counting import recounting
+from pictomark.exams.stored_calibrations import calibrations_in
+from pictomark.exams.verdict_marks import follow_results
 from pictomark.logs import event_log
-from pictomark.scoring.results import Result
 
 log = event_log("rescoring")
-_replaced = results.alias("replaced")
-
-
-@dataclass(frozen=True, kw_only=True)
-class ChangedResult(Result):
-    decision_before: str
-    mark_before: str
 
 
 class Run(NamedTuple):
@@ -95,25 +84,7 @@ class Run(NamedTuple):
         }
 
     def changes(self) -> Iterator[Outcome]:
-        """The run's results whose decision or mark differs, each with what it was before."""
-        joined = responses.join(results).join(_replaced, _replaced.c.id == results.c.replaces)
-        joined = joined.join(current_results).outerjoin(overrides, OVERRIDING)
-        query = select(*OUTCOME_COLUMNS, _replaced.c.decision, _replaced.c.mark).select_from(joined)
-        query = query.where(
-            results.c.run_id == self.row.id,
-            results.c.revision == responses.c.revision,
-            (results.c.decision != _replaced.c.decision) | _MARK_CHANGES,
-        )
-        for page in pages(self.exam, query):
-            for row in page:
-                entry, result = outcome(row)
-                mark = "" if row[-1] is None else f"{row[-1]:g}"
-                before = {"decision_before": row[-2], "mark_before": mark}
-                changed = ChangedResult(**vars(result), **before)
-                yield Outcome(entry._replace(columns={**entry.columns, **before}), changed)
-
-
-_MARK_CHANGES = results.c.mark.is_distinct_from(_replaced.c.mark)
+        return changed_outcomes(self.exam, self.row)
 
 
 def stale(exam_id: int, calibration: str, *columns: Any) -> AnySelect:
@@ -165,16 +136,26 @@ def conclude_finished_runs(database: Database) -> None:
                 _conclude(connection, run)
 
 
-def publish(connection: Connection, exam_id: int, run: int, approved_by: str | None = None) -> None:
+def bring_up_to_date(connection: Connection, run: AnyRow) -> Report:
+    """If the run changes the scale, it takes in every other result. Return its report."""
+    stage_conversions(connection, run.exam_id, calibrations_in(connection)(run.calibration), run.id)
+    return record_effect(connection, run)
+
+
+def publish(connection: Connection, run: AnyRow, approved_by: str | None = None) -> None:
     """All at once. A response that has been revised meanwhile keeps its newer result."""
-    ours = (results.c.run_id == run) & (results.c.response_id == current_results.c.response_id)
+    exam_id, taken = run.exam_id, taken_by(run.id)
+    ours = (results.c.run_id == run.id) & (results.c.response_id == current_results.c.response_id)
     current = update(current_results).where(ours, current_results.c.result_id == results.c.replaces)
-    with recounting(connection, exam_id, taken_by(run)):
+    with recounting(connection, exam_id, taken):
         connection.execute(current.values(result_id=results.c.id))
-    announce(connection, exam_id, Event.RESCORED, current_in_run(run, results.c.id))
+    follow_results(connection, exam_id, taken)
+    before = live_calibration(connection, exam_id)
+    score_live_on(connection, exam_id, before, calibrations_in(connection)(run.calibration))
+    announce(connection, exam_id, Event.RESCORED, current_in_run(run.id, results.c.id))
     published = {"state": RunState.PUBLISHED, "published_at": clock(connection)}
     connection.execute(
-        update(runs).where(runs.c.id == run).values(**published, approved_by=approved_by)
+        update(runs).where(runs.c.id == run.id).values(**published, approved_by=approved_by)
     )
 
 
@@ -193,30 +174,19 @@ def current_in_run(run: int, result: ColumnElement[int]) -> AnySelect:
 
 
 def _conclude(connection: Connection, run: AnyRow) -> None:
-    overridden = current_results.c.override_id.is_not(None)
-    kinds = prompts.c.name, _replaced.c.decision, results.c.decision, _MARK_CHANGES, overridden
-    joined = results.join(_replaced, _replaced.c.id == results.c.replaces)
-    joined = joined.join(responses, responses.c.id == results.c.response_id).join(prompts)
-    ours = select().select_from(joined.join(current_results))
-    ours = ours.where(results.c.run_id == run.id, current_results.c.result_id == results.c.replaces)
-    rows = connection.execute(ours.add_columns(*kinds, func.count()).group_by(*kinds))
-    moves = [(Move._make(kind), count) for *kind, count in rows]
-    was, becomes = _replaced.c.decision, results.c.decision
-    moved = ours.add_columns(results.c.run_id, responses.c.id, was, becomes)
-    names = ["run_id", "response_id", "was", "becomes"]
-    connection.execute(insert(changes).from_select(names, moved.where(was != becomes, ~overridden)))
-    failed = select(func.count()).where(jobs.c.exam_id == run.exam_id, jobs.c.lane == run.id)
-    report = report_on(connection, run.exam_id, moves, connection.scalar(failed) or 0)
-    held = report.share_changed > run.max_changed
-    ended = {"state": RunState.AWAITING_APPROVAL, "report": report.model_dump_json()}
-    connection.execute(update(runs).where(runs.c.id == run.id).values(ended))
+    report = bring_up_to_date(connection, run)
     counts = {"run": run.id, "changed": report.changed, "rescored": report.rescored}
-    if held:
-        message = "Run {run} would change {changed} of {rescored} decisions, and awaits approval."
-        log.warning("run_held", message, **counts)
+    counts["marks_changed"] = report.marks_changed
+    effect = "{changed} of {rescored} decisions and {marks_changed} marks"
+    if report.needs_approval(run.max_changed):
+        held = update(runs).where(runs.c.id == run.id)
+        connection.execute(held.values(state=RunState.AWAITING_APPROVAL))
+        log.warning(
+            "run_held", "Run {run} would change " + effect + ", and awaits approval.", **counts
+        )
     else:
-        publish(connection, run.exam_id, run.id)
-        log.info("run_published", "Run {run} changed {changed} of {rescored} decisions.", **counts)
+        publish(connection, run)
+        log.info("run_published", "Run {run} changed " + effect + ".", **counts)
 
 
 def _last_run(connection: Connection, exam_id: int) -> AnyRow | None:

@@ -16,6 +16,7 @@ from pictomark.exams.overrides import Origin, Provenance, record_override, undo_
 from pictomark.exams.review.browsing import SAMPLE, Selection
 from pictomark.exams.review.items import ReviewItem, review_item
 from pictomark.exams.stats.buckets import FLAGS
+from pictomark.exams.verdict_marks import follow_results
 
 UNDOABLE_HOURS = 12
 _NO_NOTE = " in the console."
@@ -99,7 +100,7 @@ def last_verdict(connection: Connection, exam: Exam, person: Person) -> AnyRow |
     return connection.execute(theirs.order_by(overrides.c.made_at.desc()).limit(1)).one_or_none()
 
 
-def undo_verdict(artifacts: ArtifactStore, exam: Exam, person: Person, number: int) -> int:
+def undo_verdict(exam: Exam, person: Person, number: int) -> int:
     """Bring back what counted before it, and return its response."""
     with exam.lock(LockMode.ADDING) as connection:
         last = last_verdict(connection, exam, person)
@@ -107,7 +108,8 @@ def undo_verdict(artifacts: ArtifactStore, exam: Exam, person: Person, number: i
             raise ConflictError(
                 "Nothing was undone: that verdict has been replaced or undone since."
             )
-        undo_override(connection, artifacts, exam, last)
+        undo_override(connection, exam, last)
+        follow_results(connection, exam.id, responses.c.id == last.response_id)
     return int(last.response_id)
 
 

@@ -98,6 +98,12 @@ def _is_stale(made_with: str, in_force: str | None) -> bool:
     return had[:1] != has[:1] if keeps_its_picture else had != has
 
 
+def calibrations_counting(connection: Connection, exam_id: int) -> set[str]:
+    """The versions that the exam's current results were made with."""
+    rows = _sums(connection, counts.c.exam_id == exam_id, Facet.VERSIONS)
+    return {row.value.split()[0] for row in rows}
+
+
 def overview_of(exam: Exam, prompt_id: int | None = None) -> Overview:
     within, whole = _within(exam, prompt_id), Summary()
     by_prompt: defaultdict[int, Summary] = defaultdict(Summary)

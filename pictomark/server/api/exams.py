@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, File, Form, Path, Query, Request, UploadFile
 
+from pictomark.calibration.scale import Scale
 from pictomark.encoders.pictures import MAX_BYTES, MOST_PICTURES, Picture
 from pictomark.entries import MAX_NAME_LENGTH
 from pictomark.errors import InputError
@@ -12,6 +13,8 @@ from pictomark.exams import prompts
 from pictomark.exams.activation import activate
 from pictomark.exams.exam import Exam
 from pictomark.exams.prompt_settings import settings_of
+from pictomark.exams.rescoring.runs import start_run
+from pictomark.exams.scales import scale_of_exam
 from pictomark.formats.prompt_settings import fields_of, given_settings
 from pictomark.scoring.prompts import PromptSettings, Task
 from pictomark.scoring.results import MAX_MIN_WORDS, MAX_TEXT_LENGTH
@@ -42,6 +45,16 @@ def create_exam(request: Request, exam: InPath) -> models.ExamBody:
 @router.get("/{exam}")
 def get_exam(request: Request, exam: InPath) -> models.ExamBody:
     return _described(request, exam_named(request, exam))
+
+
+@router.put("/{exam}/scale")
+def set_scale(request: Request, exam: InPath, scale: models.ScaleBody) -> models.ExamBody:
+    """If the exam has marks, a run converts them all, and they stay until that is published."""
+    stored, context = exam_named(request, exam), context_of(request)
+    changed = activate(stored, _author(request), None, {}, scale=Scale.of(**scale.model_dump()))
+    if changed and (run := start_run(stored, context.settings.max_changed)):
+        context.wake(stored.waiting(run.row.id))
+    return _described(request, stored)
 
 
 @router.put("/{exam}/prompts/{prompt_id:path}")
@@ -119,12 +132,15 @@ def _described(request: Request, exam: Exam) -> models.ExamBody:
     version = exam.current_calibration()
     calibration = context_of(request).artifacts.calibration(version)
     stored, settings = prompts.prompts_of(exam), settings_of(exam)
+    scale, coming = scale_of_exam(context_of(request).artifacts, exam)
     return models.ExamBody(
         name=exam.name,
         model=calibration.model,
         calibration=version,
-        worst_mark=calibration.scale[0],
-        best_mark=calibration.scale[1],
+        worst_mark=scale.worst,
+        best_mark=scale.best,
+        scale=scale,
+        next_scale=coming,
         waiting=exam.waiting(),
         prompts=[_prompt(each, settings) for each in stored],
     )

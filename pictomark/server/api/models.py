@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from pictomark.calibration.scale import Scale
 from pictomark.entries import MAX_NAME_LENGTH, Entry
 from pictomark.scoring.prompts import PromptSettings, PromptSummary
 from pictomark.scoring.results import (
@@ -90,12 +91,22 @@ class SummarisedPrompt(PromptBody):
     summary: PromptSummary | None = Field(description="Null if no worker is free.")
 
 
+class ScaleBody(BaseModel, title="NewScale"):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    lowest: float
+    highest: float
+    step: float
+
+
 class ExamBody(BaseModel, title="Exam"):
     name: str
     model: str
     calibration: str
     worst_mark: float
     best_mark: float
+    scale: Scale = Field(description="Every mark that counts is on it.")
+    next_scale: Scale | None = Field(description="It takes over once the next run is published.")
     waiting: int
     prompts: list[PromptBody]
 

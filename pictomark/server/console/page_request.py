@@ -1,7 +1,9 @@
 """One request, as a page's function sees it: who asks, what they typed, and the ways to answer."""
 
+import math
 import re
 import secrets
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
@@ -97,6 +99,15 @@ class PageRequest:
         if (typed := self.typed(name).strip()) and not _NUMBER.fullmatch(typed):
             raise InputError(f"{what} should be a whole number.")
         return int(typed) if typed else None
+
+    def typed_decimal(self, name: str, what: str) -> float | None:
+        """With a point or a comma."""
+        if not (typed := self.typed(name).strip()):
+            return None
+        with suppress(ValueError):
+            if math.isfinite(number := float(typed.replace(",", "."))):
+                return number
+        raise InputError(f"{what} should be a number.")
 
     def files(self, name: str) -> list[tuple[str, bytes]]:
         """Each one's name, without any folder, and its content. Browsers send " as %22."""

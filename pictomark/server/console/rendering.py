@@ -44,7 +44,7 @@ _environment.globals |= {
 _environment.filters |= {
     "counted": counted,
     "number": "{:,}".format,
-    "mark": "{:g}".format,
+    "mark": "{:.10g}".format,
     "percent": percent,
     "shaded": _shaded,
     "summary": summary,

@@ -31,8 +31,13 @@ def calibrate_page(request: PageRequest) -> Response:
         fitted = latest_fitting(connection, exam, ready=True)
         undoable = last_verdict(connection, exam, request.person)
     offered = proposals.proposals_of(exam, fitted.id) if fitted else []
-    version = exam.current_calibration()
-    choice, after = _choice(request, offered, version), request.asked_number("after") or 0
+    in_force = request.artifacts.calibration(exam.current_calibration())
+    current = proposals.proposal_in_force(exam, in_force)
+    choice, after = _choice(request, offered, current), request.asked_number("after") or 0
+    outdated = bool(offered) and offered[choice].forecast.basis != proposals.basis_of(exam)
+    if fitted and outdated and proposals.ask_to_compare(exam, fitted.id):
+        request.context.wake()
+    busy = outdated or (fitting and fitting.under_way)
     return request.page(
         "calibrate",
         buckets=buckets_of(exam),
@@ -44,13 +49,17 @@ def calibrate_page(request: PageRequest) -> Response:
         most=MOST_IN_A_DRAW,
         fitting=fitting,
         fitted=fitted,
-        no_worker=fitting and fitting.under_way and not living_workers(request.database),
+        outdated=outdated,
+        no_worker=busy and not living_workers(request.database),
         offered=offered,
         choice=choice,
         changes=offered and changes_proposed(exam, offered[choice].id, after, CHANGES_LISTED + 1),
         listed=CHANGES_LISTED,
-        in_force=request.artifacts.calibration(version),
-        report_in_force=proposals.proposal_in_force(exam),
+        in_force=in_force,
+        uncovered=[
+            each.name for each in request.prompts.values() if not in_force.knows(each.picture)
+        ],
+        report_in_force=current,
     )
 
 
@@ -88,9 +97,9 @@ def activate(request: PageRequest) -> Response:
     return request.go(request.url("runs"), "The calibration is in force for new responses.")
 
 
-def _choice(request: PageRequest, offered: list[proposals.Proposal], in_force: str) -> int:
+def _choice(request: PageRequest, offered: list[proposals.Proposal], in_force: int | None) -> int:
     """Its place. Until the slider is moved, the one in force or the nearest to the usual rate."""
     if (asked := request.asked_number("choice")) is not None and asked < len(offered):
         return asked
-    ranks = [(each.version != in_force, abs(each.forecast.rate - _USUAL_RATE)) for each in offered]
+    ranks = [(each.id != in_force, abs(each.forecast.rate - _USUAL_RATE)) for each in offered]
     return ranks.index(min(ranks)) if ranks else 0

@@ -74,6 +74,9 @@ def save_prompt(request: PageRequest) -> Response:
     news = f"Saved “{prompt.name}”."
     if saved.version != prompt.version:
         news += " New responses get this at once, and stored results in the next run."
+    in_force = request.artifacts.calibration(request.exam.current_calibration())
+    if in_force.knows(prompt.picture) and not in_force.knows(saved.picture):
+        news += " The calibration's promised rate doesn't cover the new picture. See Calibrate."
     return request.go(
         request.url("prompts", following) if following else request.url("set-up"), news
     )

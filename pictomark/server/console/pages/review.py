@@ -1,6 +1,5 @@
 """Finding responses, and giving each a verdict."""
 
-import math
 from functools import partial
 from typing import Any
 
@@ -64,7 +63,7 @@ def next_script(request: PageRequest) -> Response:
 @pages.post("/undo", again=list_page)
 def undo(request: PageRequest) -> Response:
     number = request.typed_number("verdict", "The verdict") or 0
-    response = undo_verdict(request.artifacts, request.exam, request.person, number)
+    response = undo_verdict(request.exam, request.person, number)
     return request.go(_url(request, _selection(request), response), "That is undone.")
 
 
@@ -136,22 +135,13 @@ def _question_odd_mark(verdict: Verdict, standing: Verdict, scale: Scale) -> Non
 
 
 def _verdict(request: PageRequest) -> Verdict:
-    decision, note, mark = (
-        request.typed("decision"),
-        request.typed("note"),
-        request.typed("mark").strip(),
-    )
+    decision, note = request.typed("decision"), request.typed("note")
     if decision == WITHDRAW:
         return Verdict(None, None, note)
     if decision not in DECISIONS:
         raise InputError("Choose a verdict.")
-    try:
-        given = float(mark.replace(",", ".")) if mark else None
-    except ValueError:
-        given = math.nan
-    if given is not None and not math.isfinite(given):
-        raise InputError("The mark should be a number, or left empty.")
-    return Verdict(Decision(decision), given, note, request.typed("scale"))
+    mark = request.typed_decimal("mark", "The mark")
+    return Verdict(Decision(decision), mark, note, request.typed("scale"))
 
 
 def _onward(request: PageRequest, selection: Selection, after: int, news: str = "") -> Response:

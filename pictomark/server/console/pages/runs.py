@@ -8,9 +8,11 @@ from pictomark.exams.rescoring.approval import approve, reject, roll_back
 from pictomark.exams.rescoring.changes import changes_in_run
 from pictomark.exams.rescoring.runs import Run, start_run
 from pictomark.exams.rescoring.states import OPEN, RunState
+from pictomark.exams.scales import scale_of_exam
 from pictomark.exams.stats.overview import stale_in
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.routing import Pages, Who
+from pictomark.server.console.wording import counted
 from pictomark.workers.status import living_workers
 
 CHANGES_LISTED = 10
@@ -42,6 +44,8 @@ def run_page(request: PageRequest) -> Response:
         report=run.report,
         changes=changes_in_run(request.exam, run.row.id, after, CHANGES_LISTED + 1),
         listed=CHANGES_LISTED,
+        scale=scale_of_exam(request.artifacts, request.exam),
+        overtaken=request.exam.current_calibration() != run.row.calibration,
         left=request.exam.waiting(run.row.id) if scoring else 0,
         working=scoring and bool(living_workers(request.database)),
     )
@@ -75,4 +79,7 @@ def run_of(request: PageRequest) -> Run:
 
 def _back(request: PageRequest, news: str, restored: list[str] | None = None) -> Response:
     news += f" Back in force: {', '.join(restored)}." if restored else ""
+    if restored is not None and (stale := stale_in(request.exam)):
+        news += " The calibration, pictures and settings stay as they are." * (not restored)
+        news += f" {counted(stale, 'result')} will be out of date until another run."
     return request.go(request.url("runs", request.number("run")), news)

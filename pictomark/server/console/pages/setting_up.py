@@ -4,12 +4,17 @@ from pathlib import PurePosixPath
 
 from starlette.responses import Response
 
+from pictomark.calibration.scale import Scale
 from pictomark.encoders.pictures import MAX_BYTES, MOST_PICTURES, SUFFIXES, Picture, natural_order
 from pictomark.errors import ConflictError, InputError
+from pictomark.exams.activation import activate
 from pictomark.exams.prompt_settings import settings_of
 from pictomark.exams.prompts import put_prompt
+from pictomark.exams.scales import scale_of_exam
+from pictomark.exams.stats.overview import stale_in
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.pages.overview import backlog_of
+from pictomark.server.console.pages.runs import rescore_now
 from pictomark.server.console.routing import MAX_FILES, Pages, Who
 from pictomark.server.console.wording import counted
 
@@ -26,7 +31,11 @@ UPLOADS = {
 @pages.get("/set-up", Who.ADMINISTRATORS)
 def set_up_page(request: PageRequest) -> Response:
     return request.page(
-        "set_up", settings=settings_of(request.exam), **UPLOADS, **backlog_of(request)
+        "set_up",
+        scale=scale_of_exam(request.artifacts, request.exam),
+        settings=settings_of(request.exam),
+        **UPLOADS,
+        **backlog_of(request),
     )
 
 
@@ -63,6 +72,18 @@ def add_prompt(request: PageRequest) -> Response:
     prompt = put_prompt(request.exam, name, picture, author=request.person.name)
     added = f"Added “{name}”, with {counted(len(picture.parts()), 'picture')}."
     return request.go(request.url("prompts", prompt.id), added)
+
+
+@pages.post("/scale", Who.ADMINISTRATORS, again=set_up_page)
+def set_scale(request: PageRequest) -> Response:
+    numbers = [request.typed_decimal(name, f"The {name}") for name in ("lowest", "highest", "step")]
+    if len(given := [each for each in numbers if each is not None]) < len(numbers):
+        raise InputError("Give the lowest mark, the highest and the step.")
+    scale = Scale.of(*given)
+    changed = activate(request.exam, request.person.name, None, {}, scale=scale)
+    if changed and stale_in(request.exam):
+        return rescore_now(request)
+    return request.go(request.url("set-up"), f"The scale is {scale}.")
 
 
 def uploaded_picture(request: PageRequest) -> Picture | None:

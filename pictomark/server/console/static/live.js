@@ -57,6 +57,7 @@ function goLive(form) {
     const region = document.getElementById(form.dataset.live);
     const fresh = page?.getElementById(region.id);
     form.querySelector(".lost")?.remove();
+    if (!fresh && asked && page?.querySelector(".tabs")) return location.replace(asked);
     if (!fresh) return tellOfTrouble(form, page);
     replaceRegion(region, fresh);
     if (asked) history.replaceState(null, "", asked);
