@@ -15,10 +15,11 @@ OF_TEXT, OF_WRITER = "t", "w"
 LONGEST_WORD = 40
 _WORD, _ACCENT = re.compile(r"[^\W_]+"), re.compile("[\u0300-\u036f]")
 # Of the columns that came with a response, in the languages of common exports.
-_NAME_TITLE = re.compile(
-    "(?:full|first|last|given|family|middle|sur|your|student|learner|candidate|vor|nach)?name"
-    "|student|learner|candidate|(?:pre)?nom|nomdefamille|nombre|apellidos?|(?:cog|sobre)?nome"
-    "|(?:voor|achter)?naam|имя|фамилия|姓|名|姓名|氏名"
+_WHOLE_NAME = re.compile("(?:full|your|student|learner|candidate)?name|student|learner|姓名|氏名")
+_GIVEN_NAME = re.compile("(?:first|given|vor)name|prenom|nombre|nome|voornaam|имя|名")
+_FAMILY_NAME = re.compile(
+    "(?:last|family|sur|nach)name|nom(?:defamille)?|apellidos?|(?:cog|sobre)nome"
+    "|achternaam|фамилия|姓"
 )
 _ACCOUNT_TITLE = re.compile("email(?:address)?|username|idnumber|sisid")
 
@@ -38,7 +39,8 @@ def terms_of(exam_id: int, text: str, candidate: str | None, other_columns: str 
 
 def name_in(columns: Mapping[str, str]) -> str:
     """The writer's, if the response came with it."""
-    return " ".join(_under(_NAME_TITLE, columns))
+    parts = _under(_GIVEN_NAME, columns) + _under(_FAMILY_NAME, columns)
+    return " ".join(parts or _under(_WHOLE_NAME, columns)[:1])
 
 
 def _under(titles: re.Pattern[str], columns: Mapping[str, str]) -> list[str]:

@@ -222,6 +222,7 @@ def test_a_fitting_gives_way_and_outlives_its_workers(site):
     assert not proposals_of(desk.exam, second)
 
     third = begin_fitting(desk.exam, "Examiner B")
+    assert head.get("/exams/1/calibrate?choice=0").html.find(id="proposal")  # For the slider.
     desk.loop.work()
     assert proposals_of(desk.exam, third)
     assert not proposals_of(desk.exam, first)

@@ -51,7 +51,7 @@ def test_doubt_waits_for_an_examiner_and_only_a_blank_is_a_zero(course):
     course.override(Decision.ON_TOPIC, 4, "doubt")
     course.override(Decision.UNSCORABLE, user="foreign")
     assert (course.lms.marks("doubt"), course.lms.marks("foreign")) == ([PENDING, 4], [PENDING])
-    assert course.unsent() == ({"held": 1}, [])
+    assert course.unsent() == ({"held": 2}, [])
     course.override(Decision.UNSCORABLE, 1.5, "foreign")
     assert course.lms.marks("foreign") == [PENDING, 1.5]
 

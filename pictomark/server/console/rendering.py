@@ -16,6 +16,7 @@ from pictomark.server.console.wording import DECISIONS, TASKS, counted, percent,
 from pictomark.templating import templates_in
 
 SHADES = {"astray": 0.1, "doubtful": 0.8}
+LONG_TEXT = 300  # Characters. A longer one is laid out as an essay.
 
 
 def render(template: str, values: dict[str, Any]) -> str:
@@ -41,6 +42,7 @@ _environment.globals |= {
     "decisions": DECISIONS,
     "tasks": TASKS,
 }
+_environment.tests["long"] = lambda text: len(text) > LONG_TEXT
 _environment.filters |= {
     "counted": counted,
     "number": "{:,}".format,

@@ -45,8 +45,7 @@ class Gradebook(NamedTuple):
 def send_score(destination: Destination, delivery: Delivery) -> Attempt:
     result, before = delivery.outcome.result, Gradebook(**delivery.note)
     share, by_model = _share_due(delivery), result.override is None
-    waits = result.decision == Decision.REVIEW or (share is None and by_model)
-    stage = DeliveryStage.HELD if waits else DeliveryStage.DELIVERED
+    stage = DeliveryStage.HELD if share is None else DeliveryStage.DELIVERED
     if share is None and by_model and before.known and before.stands_in_doubt:
         return Attempt(stage)  # A score with no mark would clear the one that the learner has seen.
     passes = by_model and result.decision == Decision.ON_TOPIC
