@@ -8,7 +8,9 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from pictomark.accounts.people import Role
 from pictomark.calibration.decisions import Decision
+from pictomark.calibration.scale import Scale
 from pictomark.db.tables import responses
+from pictomark.exams.activation import activate
 from pictomark.exams.delivery.attempts import Attempt, claim_deliveries, record_reports
 from pictomark.exams.delivery.outbox import DeliveryStage, Event, announce
 from pictomark.exams.rescoring.approval import approve, roll_back
@@ -210,9 +212,12 @@ def test_a_change_of_scale_sends_only_the_marks_whose_share_has_changed(course):
     assert [record["mark"] for record in course.desk.records().values()][:2] == [20, 0]
     assert sent() == {}
     course.override(Decision.ON_TOPIC, 12.5, "best")
-    course.rescore(mark_scale={"lowest": 1, "highest": 6, "step": 1, "lowest_is_best": True})
+    assert sent() == {"best": (12.5, 20)}
+    grades = Scale(lowest=1, highest=6, step=1, lowest_is_best=True)
+    activate(course.desk.exam, "an administrator", None, {}, scale=grades)
+    course.desk.rescore()
     course.override(Decision.ON_TOPIC, 2, "worst")
-    assert sent() == {"best": (12.5, 20), "worst": (4, 5)}
+    assert sent() == {"best": (3, 5), "worst": (4, 5), "by hand": (4, 5)}  # To the nearest step.
 
 
 @pytest.mark.parametrize("attempts", [1, 2])

@@ -101,7 +101,7 @@ def _is_stale(made_with: str, in_force: str | None) -> bool:
 def calibrations_counting(connection: Connection, exam_id: int) -> set[str]:
     """The versions that the exam's current results were made with."""
     rows = _sums(connection, counts.c.exam_id == exam_id, Facet.VERSIONS)
-    return {row.value.split()[0] for row in rows}
+    return {row.value.removeprefix(SHOWN).split()[0] for row in rows}
 
 
 def overview_of(exam: Exam, prompt_id: int | None = None) -> Overview:
