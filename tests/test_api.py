@@ -100,7 +100,7 @@ def test_every_path_but_health_needs_a_key(ready):
     for method, path in guarded:
         reply = ready.http.request(method.upper(), ready.url + re.sub(r"{\w+}", "x", path))
         assert reply.status == (200 if path in ("/health", "/ready") else 401), path
-    assert len(guarded) == 13
+    assert len(guarded) == 14
     ready.call("GET", "/metrics", 403)
     ready.call("GET", X, 403, key=create_key(ready.desk.database, "default", "m", True))
     ready.call("GET", "/ready?workers=true", 503)
