@@ -11,6 +11,7 @@ from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.cohort import Cohort, PictureCohort, Terms
 from pictomark.calibration.labelled import Answers, LabelledExam
 
+FEWEST_ANSWERS = 10  # To a picture, where none is labelled.
 FEWEST_REFERENCES, MOST_REFERENCES, MOST_IN_ALL = 2, 64, 6_000
 WORST_FITTING = 0.1  # This share of unlabelled answers may be off topic, though they pass.
 # Texts with this many terms, and this share of them in common, weren't written apart.

@@ -31,7 +31,7 @@ def test_what_was_stored_by_position_means_the_same_by_name(kind, request):
     engine = create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
     with engine.begin() as connection:
         # Enough copies that the migration must take them in several parts.
-        columns = ", ".join(results.c.keys()[1:-1]).replace("raw_scores", "grounds")
+        columns = ", ".join(list(connection.execute(text("SELECT * FROM results")).keys())[1:])
         while connection.scalar(text("SELECT count(*) FROM results")) <= 2_000:
             connection.execute(
                 text(f"INSERT INTO results ({columns}) SELECT {columns} FROM results")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pictomark.calibrating.labelled_exam import read_unlabelled
 from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.cohort_fitting import (
+    FEWEST_ANSWERS,
     MOST_IN_ALL,
     MOST_REFERENCES,
     learn_unlabelled,
@@ -20,7 +21,6 @@ from pictomark.scoring.prompts import Prompt, as_prompt
 from pictomark.scoring.results import Response
 from pictomark.scoring.scorer import PathLike, Scorer
 
-FEWEST_ANSWERS = 10
 MOST_PICTURES = MOST_IN_ALL // FEWEST_ANSWERS
 
 

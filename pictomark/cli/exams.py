@@ -77,11 +77,15 @@ def submit(
 
 def _require_in_force(database: "Database", settings: QueueSettings, name: str) -> None:
     from pictomark.exams.artifacts import ArtifactStore
+    from pictomark.exams.cohort.calibrations import is_learnt_over
     from pictomark.exams.exam import Exam
 
     if exam := Exam.find(database, settings.organisation, name):
-        asked = ArtifactStore(database, settings).read(settings.calibration, settings.model)
-        if asked.version != exam.current_calibration():
+        artifacts, version = ArtifactStore(database, settings), exam.current_calibration()
+        asked = artifacts.read(settings.calibration, settings.model)
+        if asked.version != version and not is_learnt_over(
+            artifacts.calibration(version), asked, exam.id
+        ):
             raise ConflictError(
                 f"The exam {name!r} is scored with another calibration, so nothing was stored. "
                 "Change it with `pictomark activate`, or leave out --calibration and --model."
@@ -96,6 +100,7 @@ def results(settings: QueueSettings, exam: options.ExamName, out: options.Out = 
     While responses still wait to be scored, the exit status is 3.
     """
     from pictomark.exams.artifacts import ArtifactStore
+    from pictomark.exams.cohort.findings import all_pairs
     from pictomark.exams.gradebook import gradebook_of
     from pictomark.exams.outcomes import outcomes
     from pictomark.exams.prompts import PromptPictures
@@ -104,7 +109,8 @@ def results(settings: QueueSettings, exam: options.ExamName, out: options.Out = 
         # Counted on both sides, so that no batch or revision meanwhile can hide a gap.
         waiting = stored.waiting()
         book = gradebook_of(stored, ArtifactStore(stored.database, settings))
-        show_results(outcomes(stored), out, pictures=PromptPictures(stored), book=book)
+        pictures, pairs = PromptPictures(stored), all_pairs(stored)
+        show_results(outcomes(stored), out, pictures=pictures, book=book, pairs=pairs)
         if waiting := max(waiting, stored.waiting()):
             stderr.print(f"Incomplete: {waiting:,} still waiting to be scored. {START_A_WORKER}")
         stored.require_no_failures()

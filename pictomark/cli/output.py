@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from pictomark.calibration.decisions import Decision
+from pictomark.copies.pairs import MatchingPair
 from pictomark.encoders.pictures import Picture
 from pictomark.entries import Outcome
 from pictomark.errors import name_a_few
@@ -45,6 +46,7 @@ def show_results(
     always_table: bool = False,
     pictures: Mapping[str, Picture] | None = None,
     book: ExamGradebook | None = None,
+    pairs: Iterable[MatchingPair] = (),
 ) -> None:
     decisions: Counter[str] = Counter()
     by_prompt: defaultdict[str, Counter[Decision]] = defaultdict(Counter)
@@ -60,7 +62,7 @@ def show_results(
 
     rows, note = counted(), ""
     if out:
-        left_out = write_results(rows, out, pictures, book)
+        left_out = write_results(rows, out, pictures, book, pairs)
         note = f" Wrote {out}. {left_out}".rstrip()
     elif always_table or sys.stdout.isatty():
         table = _table(islice(rows, TABLE_ROWS))

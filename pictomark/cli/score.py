@@ -1,23 +1,21 @@
 """`pictomark score`."""
 
-from collections.abc import Iterator
-from functools import cache
-from itertools import tee
-from typing import TYPE_CHECKING
+from typing import Annotated
+
+from typer import Option
 
 from pictomark.cli import file_options, options
+from pictomark.cli.file_scoring import FileScoring
 from pictomark.cli.output import show_results
 from pictomark.cli.settings_options import READERS, with_settings
-from pictomark.entries import Outcome
 from pictomark.errors import InputError
 from pictomark.formats.gradebook.book import ExamGradebook
-from pictomark.progress import progress_bar
 from pictomark.settings import ScoringSettings
 
-if TYPE_CHECKING:
-    from pictomark.scoring.scorer import Scorer
-
-ROWS_PER_UPDATE = 256
+NoCohort = Annotated[
+    bool,
+    Option("--no-cohort", help="Score each response alone: learn nothing, and look for no copies."),
+]
 
 
 @with_settings(READERS)
@@ -35,9 +33,11 @@ def score(
     calibration: options.CalibrationFile = None,
     word_threshold: options.WordThreshold = None,
     model: options.ModelFolder = None,
+    no_cohort: NoCohort = False,
 ) -> None:
     """Score a file of responses now, with no queue.
 
+    It first learns from the prompts that have ten answers or more, and looks for copies.
     Results are a table on a terminal and JSON Lines in a pipe, in the file's order.
     """
     from pictomark.formats.exam_file import read_exam_file
@@ -50,21 +50,7 @@ def score(
         raise InputError(f"--out would overwrite the responses in {out}. Name another file.")
     file_options.show_notes(read.notes)
 
-    @cache
-    def scorer() -> "Scorer":
-        from pictomark.scoring.scorer import Scorer
-
-        return Scorer(settings)
-
-    def scored() -> Iterator[Outcome]:
-        ahead, behind = tee(entries)
-        results = scorer().score_responses((each.response for each in ahead), read.prompts)
-        with progress_bar("Scoring", len(entries)) as advance:
-            for done, (entry, result) in enumerate(zip(behind, results, strict=True), 1):
-                yield Outcome(entry, result)
-                if done % ROWS_PER_UPDATE == 0:
-                    advance(ROWS_PER_UPDATE)
-
+    scoring = FileScoring(settings, entries, read.prompts, cohort=not no_cohort)
     title = (out or responses_file).name.partition(".")[0]
-    book = ExamGradebook(title, lambda _: scorer().calibration.scale_in_force)
-    show_results(scored(), out, pictures=read.pictures, book=book)
+    book = ExamGradebook(title, lambda _: scoring.scorer.calibration.scale_in_force)
+    show_results(scoring.outcomes(), out, pictures=read.pictures, book=book, pairs=scoring.pairs())

@@ -5,7 +5,7 @@ the first two in its bucket, so the work stays linear when thousands are alike. 
 would return the whole bucket to each of them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import IO, Literal
@@ -38,7 +38,9 @@ class NeighbourIndex:
         if self._count % BLOCK == 0:
             self._signatures.write(self._block.tobytes())
 
-    def neighbours(self, authors: Numbers) -> Iterator[tuple[int, list[int]]]:
+    def neighbours(
+        self, authors: Numbers, after_block: Callable[[], None]
+    ) -> Iterator[tuple[int, list[int]]]:
         """Each text that has any, with the likest first. An author's own texts are left out."""
         self._signatures.write(self._block.tobytes())
         self._signatures.flush()
@@ -56,6 +58,7 @@ class NeighbourIndex:
             votes = _mapped(self._votes, blocks, "r")[block]
             for text, rows in groupby(_most_voted(votes), itemgetter(0)):
                 yield block * BLOCK + text, [other for _, other in rows]
+            after_block()
 
 
 def _mapped(file: IO[bytes], blocks: int, mode: Literal["r", "r+"]) -> NDArray[np.int32]:

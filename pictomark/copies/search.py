@@ -1,7 +1,7 @@
 """Searching one exam's responses for copies and templates."""
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from hashlib import blake2b
 from tempfile import TemporaryFile
@@ -10,8 +10,9 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from pictomark.copies.neighbours import NeighbourIndex
+from pictomark.copies.pairs import CopyFinding, Match
 from pictomark.copies.passages import SHINGLE_WORDS, Span, shared_passages, shingles_of
-from pictomark.scoring.advisories.copying import Overlap, finding_label
+from pictomark.scoring.advisories.copying import Overlap
 
 # Honest candidates often write the same sentence, and seldom the same three.
 FEWEST_WORDS = 25
@@ -35,21 +36,9 @@ class Script(NamedTuple):
     question: str
 
 
-class Match(NamedTuple):
-    other: int  # A key.
-    overlap: Overlap
-
-
-class CopyFinding(NamedTuple):
-    key: int
-    matches: list[Match]  # The likest, not all.
-
-    @property
-    def label(self) -> str:
-        return finding_label({match.overlap for match in self.matches})
-
-
-def find_copies(scripts: Iterable[Script]) -> Iterator[CopyFinding]:
+def find_copies(
+    scripts: Iterable[Script], after_block: Callable[[], None] = lambda: None
+) -> Iterator[CopyFinding]:
     """In the order given. It reads them once, and keeps only hashes, in private files."""
     with TemporaryFile() as shingles, TemporaryFile() as signatures, TemporaryFile() as votes:
         texts, index = _Texts(shingles), NeighbourIndex(signatures, votes)
@@ -61,7 +50,7 @@ def find_copies(scripts: Iterable[Script]) -> Iterator[CopyFinding]:
                 texts.add(script, hashes)
                 index.add(hashes)
         if texts.keys:
-            for text, neighbours in index.neighbours(np.array(texts.authors)):
+            for text, neighbours in index.neighbours(np.array(texts.authors), after_block):
                 if matches := _matches(texts, text, neighbours):
                     yield CopyFinding(texts.keys[text], matches)
 

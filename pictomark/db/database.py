@@ -15,7 +15,7 @@ from pictomark.db.dialects import is_sqlite
 from pictomark.errors import ServiceError
 from pictomark.settings import QueueSettings
 
-REVISION = "0.7"
+REVISION = "0.8"
 _POOL = {"pool_size": 10, "max_overflow": 20}  # Three servers fit PostgreSQL's default of 100.
 MIGRATION_LOCK = 0x7069_6374  # Any number that no other program uses.
 # Without these, a machine that loses power keeps its locks, and its peers wait, for hours.

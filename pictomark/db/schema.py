@@ -2,6 +2,7 @@
 
 from pictomark.db import (
     access_tables,
+    cohort_tables,
     delivery_tables,
     import_tables,
     lti_tables,
@@ -14,6 +15,7 @@ from pictomark.db.columns import metadata
 
 __all__ = [
     "access_tables",
+    "cohort_tables",
     "delivery_tables",
     "import_tables",
     "lti_tables",

@@ -154,6 +154,7 @@ results = numbered(
     required("suspects", Integer),  # How many words it flags.
     required("scored_at", Double),
     required("settings", Text, server_default=""),  # The prompt's.
+    required("copies", Text, server_default=""),  # What the search for them had found.
     index_where("run_id IS NOT NULL", "run_id", "id"),
 )
 

@@ -70,12 +70,10 @@ class ArtifactStore:
                 for path in paths
                 if path.exists()
             ]
-        content = calibration.model_dump_json(exclude_none=True)
         with self.database.transaction() as connection:
             for file in files:
                 connection.execute(upsert(connection, model_files).on_conflict_do_nothing(), file)
-            row = {"version": calibration.version, "model": model, "content": content}
-            connection.execute(upsert(connection, calibrations).on_conflict_do_nothing(), row)
+            store_calibration(connection, calibration)
         return calibration.version
 
     def models_own(self, calibration: Calibration) -> Calibration:
@@ -142,6 +140,12 @@ class ArtifactStore:
                 draft.rename(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def store_calibration(connection: Connection, calibration: Calibration) -> None:
+    content = calibration.model_dump_json(exclude_none=True)
+    row = {"version": calibration.version, "model": calibration.model, "content": content}
+    connection.execute(upsert(connection, calibrations).on_conflict_do_nothing(), row)
 
 
 def stored_picture(connection: Connection, digest: str, name: str = "picture") -> Picture:

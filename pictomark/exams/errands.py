@@ -26,6 +26,7 @@ class ErrandKind(StrEnum):
     SUMMARISE = "summarise"
     FIT = "fit"
     COMPARE = "compare"
+    LEARN = "learn"
 
 
 # Someone is waiting for these, so they go before all other work.

@@ -6,8 +6,9 @@ from functools import cache
 from sqlalchemy import Connection, exists, insert, select
 
 from pictomark.calibration.calibration import Calibration
-from pictomark.db.dialects import clock, upsert
+from pictomark.db.dialects import clock
 from pictomark.db.tables import activations, calibrations
+from pictomark.exams.artifacts import store_calibration
 
 Calibrations = Callable[[str], Calibration]  # By version.
 RESCALED = "rescaled"  # An activation of this kind only says that the exam has used the version.
@@ -29,9 +30,7 @@ def store_rescaled(connection: Connection, exam_id: int, calibration: Calibratio
     version = calibration.version
     its = exists().where(activations.c.exam_id == exam_id, activations.c.version == version)
     if not connection.scalar(select(its)):
-        content = calibration.model_dump_json(exclude_none=True)
-        row = {"version": version, "model": calibration.model, "content": content}
-        connection.execute(upsert(connection, calibrations).values(row).on_conflict_do_nothing())
+        store_calibration(connection, calibration)
         used = {"exam_id": exam_id, "kind": RESCALED, "version": version, "author": ""}
         connection.execute(
             insert(activations).values(**used, undoes=False, made_at=clock(connection))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from pictomark.atomic_write import replacing
+from pictomark.copies.pairs import MatchingPair
 from pictomark.encoders.pictures import Picture
 from pictomark.entries import Outcome
 from pictomark.errors import InputError
@@ -32,10 +33,12 @@ def write_results(
     path: Path,
     pictures: Mapping[str, Picture] | None = None,
     book: ExamGradebook | None = None,
+    pairs: Iterable[MatchingPair] = (),
 ) -> str:
     """The file appears only once it is whole. Returns a note on anything that it leaves out.
 
     A page shows the `pictures`, given by prompt_id. A whole exam's results need an empty `book`.
+    Only a page or a workbook shows the `pairs`, because the other formats go on to platforms.
     """
     if (suffix := path.suffix.lower()) not in (*_TEXT_WRITERS, *_PAGES, ".xlsx", ".zip"):
         raise InputError(
@@ -55,7 +58,7 @@ def write_results(
         if suffix == ".xlsx":
             from pictomark.formats.results.workbook import write_workbook
 
-            write_workbook(scored, draft, SIGNATURE, book)
+            write_workbook(scored, draft, SIGNATURE, book, pairs)
         elif suffix == ".zip":
             from pictomark.formats.results.qti import write_qti
 
@@ -68,7 +71,7 @@ def write_results(
             from pictomark.formats.results.page import write_page
 
             with _opened(draft) as stream:
-                write_page(scored, stream, SIGNATURE, pictures or {}, book)
+                write_page(scored, stream, SIGNATURE, pictures or {}, book, pairs)
     return ""
 
 

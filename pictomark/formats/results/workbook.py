@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from traceback import walk_tb
@@ -11,10 +12,12 @@ from zipfile import ZipFile
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
+from pictomark.copies.pairs import MatchingPair
 from pictomark.entries import Outcome
 from pictomark.formats.gradebook import wording
 from pictomark.formats.gradebook.book import ExamGradebook
 from pictomark.formats.results.highlights import covered_pieces
+from pictomark.formats.results.pairs import PAIR_TITLES, pair_rows
 from pictomark.formats.results.rows import MarkedText, result_rows
 
 ROWS_IN_A_SHEET = 1_048_575  # Under the header.
@@ -42,7 +45,11 @@ _COLOURS = {"on_topic": "#d9f0e3", "review": "#fff0c2", "off_topic": "#fbdcd2"}
 
 
 def write_workbook(
-    outcomes: Iterable[Outcome], path: Path, signature: str, gradebook: ExamGradebook | None
+    outcomes: Iterable[Outcome],
+    path: Path,
+    signature: str,
+    gradebook: ExamGradebook | None,
+    pairs: Iterable[MatchingPair],
 ) -> None:
     rows = result_rows(outcomes)
     titles = next(rows)
@@ -55,6 +62,7 @@ def write_workbook(
                 _colour(book, sheet, (place, place), decision, colour)
         if gradebook:
             _add_gradebook(book, gradebook)
+        _add_pairs(book, pairs)
 
 
 @contextmanager
@@ -91,6 +99,12 @@ def _add_gradebook(book: Any, gradebook: ExamGradebook) -> None:
     _add_sheets(book, "By prompt", wording.SUMMARY_TITLES, layouts, wording.summary_rows(gradebook))
     if rules := [[each] for each in wording.rules(gradebook)]:
         _add_sheets(book, "Notes", ["How the gradebook counts"], [(100, _WRAPPED)], rules)
+
+
+def _add_pairs(book: Any, pairs: Iterable[MatchingPair]) -> None:
+    if first := next(rows := pair_rows(pairs), None):
+        layouts = [_RESULT_LAYOUTS.get(each.removeprefix("other_"), _USUAL) for each in PAIR_TITLES]
+        _add_sheets(book, "Matches", PAIR_TITLES, layouts, chain([first], rows))
 
 
 def _candidates(gradebook: ExamGradebook) -> Iterator[list[object]]:

@@ -16,6 +16,7 @@ from pictomark.server.console.pages import (
     access,
     calibrating,
     candidate,
+    copies,
     deliveries,
     exporting,
     gradebook,
@@ -37,7 +38,7 @@ from pictomark.server.media import Media
 PARTS = (
     *(access, people, overview, setting_up, prompt, importing, managing, pictures),
     *(trying, review, candidate, calibrating, runs, records, deliveries),
-    *(gradebook, exporting),
+    *(gradebook, exporting, copies),
 )
 
 

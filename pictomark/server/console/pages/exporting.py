@@ -9,6 +9,7 @@ from urllib.parse import quote
 from starlette.responses import Response, StreamingResponse
 
 from pictomark.errors import NotFoundError
+from pictomark.exams.cohort.findings import all_pairs
 from pictomark.exams.gradebook import gradebook_of, has_candidates
 from pictomark.exams.outcomes import outcomes
 from pictomark.exams.prompts import PromptPictures
@@ -61,7 +62,8 @@ def _download(
 ) -> Response:
     # The file has lost its name before the first byte is sent, so none can be left behind.
     with TemporaryDirectory() as folder:
-        write_results(scored, path := Path(folder, name), PromptPictures(request.exam), book)
+        path, pairs = Path(folder, name), all_pairs(request.exam) if book else ()
+        write_results(scored, path, PromptPictures(request.exam), book, pairs)
         size, stream = path.stat().st_size, path.open("rb")
     theirs = quote(f"{request.exam.name[:80]} {name}", safe="")
     headers = {

@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from pictomark.db.tables import exams, runs
 from pictomark.errors import ConflictError, InputError
+from pictomark.exams.cohort.state import wrong_pictures
 from pictomark.exams.exam import Exam
 from pictomark.exams.rescoring.runs import Run
 from pictomark.exams.rescoring.states import OPEN, RunState
@@ -57,6 +58,7 @@ def overview_page(request: PageRequest) -> Response:
     report = published and published.report
     return request.page(
         "overview",
+        wrong_pictures=wrong_pictures(exam),
         prompt=prompt,
         overview=overview_of(exam, number),
         stale=stale_in(exam),
