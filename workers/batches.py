@@ -7,6 +7,7 @@ from pictomark.calibration.calibration import Calibration
 from pictomark.errors import ModelError, PictomarkError, ServiceError
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.logs import describe, event_log
+from pictomark.scoring.advisories.copying import with_finding, without_finding
 from pictomark.scoring.deciding import Decider, RawScores
 from pictomark.scoring.results import Result
 from pictomark.workers.jobs import Job, Scored
@@ -31,12 +32,13 @@ class BatchScorer:
         """Each job's result, or the reason why it has none."""
         outcomes: dict[int, Scored | str] = {}
         decider = Decider(calibration)
-        for id_, _, (_, picture, settings), response, earlier in jobs:
+        for id_, _, (_, picture, settings), response, copies, earlier in jobs:
             if not earlier:
                 continue
-            stored = Result.from_json(earlier.record), RawScores.from_json(earlier.raw_scores)
+            alone = without_finding(Result.from_json(earlier.record))
+            stored = alone, RawScores.from_json(earlier.raw_scores)
             if result := decider.regraded(response.text, picture, *stored, settings):
-                outcomes[id_] = Scored.of(result, earlier.raw_scores)
+                outcomes[id_] = Scored.of(with_finding(result, copies), earlier.raw_scores)
         for part in _by_pictures([job for job in jobs if job.id not in outcomes]):
             outcomes |= self._isolating(calibration, part)
         self._batches_that_fitted += 1
@@ -50,7 +52,7 @@ class BatchScorer:
         try:
             results = scorer.score_with_raw_scores([job.response for job in jobs], prompts)
             return {
-                job.id: Scored.of(result, raw_scores.to_json())
+                job.id: Scored.of(with_finding(result, job.copies), raw_scores.to_json())
                 for job, (result, raw_scores) in zip(jobs, results, strict=True)
             }
         except (ModelError, ServiceError):

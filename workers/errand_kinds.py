@@ -11,6 +11,7 @@ from pictomark.exams.exam import Exam
 from pictomark.scoring.results import Response
 from pictomark.workers.batches import BatchScorer
 from pictomark.workers.dry_run import compare_again
+from pictomark.workers.learning import Learner
 
 
 class ErrandContext(NamedTuple):
@@ -52,9 +53,16 @@ def _compare(context: ErrandContext, given: Json) -> Json:
     return {}
 
 
+def _learn(context: ErrandContext, given: Json) -> Json:
+    artifacts, batches, exam, give_way = context
+    Learner(artifacts, batches.scorers, exam, give_way).learn_and_run(**given)
+    return {}
+
+
 HANDLERS: dict[ErrandKind, Callable[[ErrandContext, Json], Json]] = {
     ErrandKind.TRY: _try_answer,
     ErrandKind.SUMMARISE: _summarise,
     ErrandKind.FIT: _fit,
     ErrandKind.COMPARE: _compare,
+    ErrandKind.LEARN: _learn,
 }

@@ -30,6 +30,7 @@ from pictomark.db.tables import (
     results,
 )
 from pictomark.exams.artifacts import PromptVersion
+from pictomark.exams.cohort.findings import FINDING_IN_FORCE
 from pictomark.exams.delivery.outbox import Event, announce
 from pictomark.exams.exam import LockMode, live_calibration, lock_exam
 from pictomark.exams.outcomes import CURRENT_RESULT
@@ -49,6 +50,7 @@ JOB_COLUMNS = (
     *(prompts.c.id, JUDGED_PICTURE, JUDGED_SETTINGS),
     *(responses.c.name, prompts.c.name),
     *responses.c["text", "question", "min_words"],
+    FINDING_IN_FORCE,
 )
 EARLIER_COLUMNS = tuple(results.c["id", "record", "raw_scores"])
 _FREE = jobs.c.lease.is_(None) & jobs.c.failure.is_(None)
@@ -67,12 +69,13 @@ class Job(NamedTuple):
     revision: int
     prompt: PromptVersion
     response: Response
+    copies: str  # The label of what the search for them found.
     earlier: Earlier | None
 
     @classmethod
     def of(cls, row: AnyRow) -> Self:
-        earlier = Earlier(*row[10:13]) if len(row) > len(JOB_COLUMNS) else None
-        return cls(row[0], row[1], PromptVersion(*row[2:5]), Response(*row[5:10]), earlier)
+        earlier = Earlier(*row[11:14]) if len(row) > len(JOB_COLUMNS) else None
+        return cls(row[0], row[1], PromptVersion(*row[2:5]), Response(*row[5:10]), row[10], earlier)
 
 
 class Scored(NamedTuple):
@@ -84,10 +87,11 @@ class Scored(NamedTuple):
     raw_scores: str
     relevance: float | None
     suspects: int
+    copies: str
 
     @classmethod
     def of(cls, result: Result, raw_scores: str) -> Self:
-        listed_by = result.relevance, len(result.suspect_words)
+        listed_by = result.relevance, len(result.suspect_words), result.versions.copies
         return cls(result.decision.value, result.mark, result.to_json(), raw_scores, *listed_by)
 
 

@@ -114,13 +114,17 @@ def rescore(
     model: options.ModelFolder = None,
     shipped: Shipped = False,
     scale: NewScale = None,
+    relearn: Annotated[
+        bool, Option("--relearn", help="Learn from the responses again, even what was undone.")
+    ] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Score an exam's stale results again, or resume its unfinished run.
+    """Learn from an exam's responses and score its stale results again, or resume its run.
 
     The workers do it, or this command where there are none. If the run must wait for approval, the
     exit status is 3. With --dry-run, you can try a calibration, model or scale first.
     """
+    from pictomark.cli.learning import learn_first, would_learn
     from pictomark.cli.waiting import see_through
     from pictomark.exams.artifacts import ArtifactStore
     from pictomark.exams.rescoring.runs import start_run
@@ -129,17 +133,22 @@ def rescore(
 
     if (calibration or model or shipped or scale) and not dry_run:
         raise InputError("Try that with --dry-run, or put it in force with `pictomark activate`.")
+    if relearn and dry_run:
+        raise InputError("Give --relearn or --dry-run, not both.")
     with open_exam(settings, exam) as stored:
         if dry_run:
             artifacts = ArtifactStore(stored.database, settings)
             in_force = artifacts.calibration(stored.current_calibration())
-            tried = _asked_for(artifacts, calibration, model, shipped) or in_force
+            tried = _asked_for(artifacts, calibration, model, shipped) or would_learn(
+                artifacts, stored
+            )
             tried = tried.rescaled(Scale.parse(scale)) if scale else on_exams_scale(tried, in_force)
             with progress_bar("Scoring", count_stale(stored, tried.version)) as advance:
                 report = preview(artifacts, stored, tried, advance)
             show_dry_run(report, settings.max_changed, as_json)
             return
         hint = cache(lambda: stderr.print("Still waiting. `pictomark status` shows the workers."))
+        learn_first(stored, settings, relearn)
         run = start_run(stored, settings.max_changed)
         run = run and see_through(run, settings, hint)
         show_run(run, as_json)

@@ -18,6 +18,7 @@ from pictomark.db.tables import (
 )
 from pictomark.entries import require_name
 from pictomark.errors import ServiceError
+from pictomark.exams.cohort.forgetting import forget_erased
 from pictomark.exams.exam import Exam, LockMode
 from pictomark.exams.stats.counting import merge_counts, recounting
 from pictomark.exams.uploads import discard_all_uploads
@@ -59,6 +60,7 @@ def erase_within(connection: Connection, exam: Exam, which: ColumnElement[bool])
         gone = connection.execute(delete(responses).where(theirs)).rowcount
     if gone:
         merge_counts(connection, exam.id)
+        forget_erased(connection, exam)
         connection.execute(delete(fittings).where(fittings.c.exam_id == exam.id))
     discard_all_uploads(connection, exam.organisation)
     return gone

@@ -17,6 +17,7 @@ from pictomark.db.tables import (
 from pictomark.entries import require_name
 from pictomark.errors import ConflictError
 from pictomark.exams.activation import ActivationKind, put_in_force, supersede_runs
+from pictomark.exams.cohort.forgetting import undo_learning
 from pictomark.exams.delivery.outbox import Event, announce
 from pictomark.exams.exam import LockMode, live_calibration
 from pictomark.exams.rescoring.runs import (
@@ -92,6 +93,7 @@ def _undo(connection: Connection, run: Run, author: str, state: RunState) -> lis
     for (kind, prompt_id), former in former_versions.items():
         put_in_force(connection, run.exam.id, kind, prompt_id, former, author, undoes=True)
         restored.append(f"{kind} {former[:12]}" if former else "a prompt's default settings")
+    undo_learning(connection, run.exam.id)
     score_live_on(connection, run.exam.id, live, counting)
     convert_strays(connection, run.exam.id)
     scale = calibrations(run.exam.calibration(connection)).scale_in_force

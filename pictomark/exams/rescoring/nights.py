@@ -10,6 +10,7 @@ from pictomark.db.database import Database
 from pictomark.db.dialects import upsert
 from pictomark.db.tables import nights
 from pictomark.errors import NotFoundError
+from pictomark.exams.cohort.state import ask_to_learn, has_news
 from pictomark.exams.exam import Exam
 from pictomark.exams.rescoring.runs import start_run
 from pictomark.logs import event_log
@@ -41,7 +42,7 @@ def start_night(database: Database, night: str, max_changed: float) -> None:
         return
     for exam in Exam.where(database):
         with suppress(NotFoundError):  # Erased meanwhile.
-            start_run(exam, max_changed, night)
+            (ask_to_learn if has_news(exam) else start_run)(exam, max_changed, night)
     with database.transaction() as connection:
         done = upsert(connection, nights).values(night=night).on_conflict_do_nothing()
         if connection.scalar(done.returning(nights.c.night)):

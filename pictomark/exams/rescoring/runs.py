@@ -19,6 +19,7 @@ from pictomark.db.tables import (
 )
 from pictomark.entries import Outcome
 from pictomark.errors import NotFoundError
+from pictomark.exams.cohort.findings import FINDING_IN_FORCE, responses_searched
 from pictomark.exams.delivery.outbox import Event, announce
 from pictomark.exams.exam import Exam, LockMode, live_calibration, lock_exam
 from pictomark.exams.outcomes import (
@@ -92,6 +93,7 @@ def stale(exam_id: int, calibration: str, *columns: Any) -> AnySelect:
     joined = responses.join(prompts).join(current_results).join(results, CURRENT_RESULT.onclause)
     differs = (results.c.calibration != calibration) | (results.c.picture != JUDGED_PICTURE)
     differs |= results.c.settings != JUDGED_SETTINGS
+    differs |= results.c.copies != FINDING_IN_FORCE
     return select(*columns).select_from(joined).where(responses.c.exam_id == exam_id, differs)
 
 
@@ -178,7 +180,9 @@ def _conclude(connection: Connection, run: AnyRow) -> None:
     counts = {"run": run.id, "changed": report.changed, "rescored": report.rescored}
     counts["marks_changed"] = report.marks_changed
     effect = "{changed} of {rescored} decisions and {marks_changed} marks"
-    if report.needs_approval(run.max_changed):
+    # A run for copies alone takes only the few that were found, though the search read them all.
+    searched = responses_searched(connection, run.exam_id, run.id) or report.rescored
+    if report.needs_approval(run.max_changed * (searched / max(report.rescored, 1))):
         held = update(runs).where(runs.c.id == run.id)
         connection.execute(held.values(state=RunState.AWAITING_APPROVAL))
         log.warning(
