@@ -10,6 +10,7 @@ from pictomark.exams.history import history
 from pictomark.exams.overrides import override
 from pictomark.exams.rescoring.approval import approve, reject, roll_back
 from pictomark.exams.scales import scale_of_exam
+from pictomark.scoring.prompts import KeyPoint, PromptSettings
 from pictomark.workers.dry_run import preview
 from tests.console.test_counts import assert_true_counts
 from tests.console.visitors import Visitor
@@ -92,7 +93,7 @@ def test_a_calibration_keeps_the_exams_scale_and_a_rollback_keeps_a_later_one(em
     assert marks_on(desk, TWENTY)["typed"] == 15
 
 
-def test_an_untyped_verdict_follows_and_only_what_changes_is_listed(embedded_desk):
+def test_a_run_lists_no_response_whose_verdict_and_mark_stand(embedded_desk):
     desk = embedded_desk
     desk.score([entry(name, DOUBTFUL) for name in ("alone", "typed", "untyped", "in doubt")])
     override(desk.artifacts, desk.exam, "typed", Decision.ON_TOPIC, 3, **WHY)
@@ -103,6 +104,19 @@ def test_an_untyped_verdict_follows_and_only_what_changes_is_listed(embedded_des
     assert run.report.affected == 2
     override(desk.artifacts, desk.exam, "alone", Decision.ON_TOPIC, **WHY)
     assert len(list(run.changes())) == 2  # A later verdict doesn't alter what the run did.
+
+
+def test_only_an_untyped_mark_follows_a_new_result(embedded_desk):
+    before = with_verdicts(desk := embedded_desk)
+    points = PromptSettings(key_points=[KeyPoint(name=name) for name in ("eyes", "sofa", "collar")])
+    activate(desk.exam, "me", None, {}, {"cat": points})
+    run = desk.rescore()
+    after = marks_on(desk, USUAL)
+    assert (after["confirmed"], after["typed"]) == (after["on"], 3.7)
+    assert after["on"] < before["on"]
+    listed = {each.result.response_id: each.result.mark for each in run.changes()}
+    assert listed == {name: mark for name, mark in after.items() if mark != before[name]}
+    assert run.report.marks_changed == len(listed)
 
 
 def test_the_console_sets_the_scale_and_takes_any_mark_on_it(embedded_site):
