@@ -5,7 +5,7 @@ import math
 import re
 import struct
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
 import pillow_heif
@@ -32,6 +32,7 @@ BAND_ROWS = 64
 PALE = 230  # From this level of grey, ink doesn't show on white.
 DARK_PAPER = (80, 80, 80)  # Black lines show on it too.
 
+Cropper = Callable[[tuple[int, int, int, int]], Image.Image]
 _UNREAD = re.compile(rb"(?P<PDF>%PDF-)|(?P<SVG>(?:\xef\xbb\xbf)?\s*(?=<).*?<svg[\s>])", re.DOTALL)
 _ONE_LARGE_DECODE = threading.Lock()
 
@@ -45,7 +46,7 @@ def still_frames(content: bytes, name: str) -> Iterator[Image.Image]:
     with _opened(content, name) as image:
         large = image.width * image.height > LARGE_PIXELS
         with _ONE_LARGE_DECODE if large else nullcontext():
-            frames = [_as_seen(image, place) for place in _sampled_places(image, name)]
+            frames = [_as_seen(image, place, content) for place in _sampled_places(image, name)]
             image.close()
     del image  # Some decoders keep their own copy of the pixels.
     yield from frames
@@ -108,16 +109,20 @@ def _sampled_places(image: Image.Image, name: str) -> list[int]:
     return video.sampled_places(times[:-1], times[-1])
 
 
-def _as_seen(image: Image.Image, place: int) -> Image.Image:
+def _as_seen(image: Image.Image, place: int, content: bytes) -> Image.Image:
     image.seek(place)
     if image.width * image.height > LARGE_PIXELS:
         factor = _reduction(image)
         image.draft(None, (image.width // factor, image.height // factor))
-        image.load()
-        seen = _in_colour(image, _reduction(image))
+        if image.format == "WEBP":
+            crop = _webp_cropper(content)
+        else:
+            image.load()
+            crop = image.crop
+        seen = _in_colour(image, _reduction(image), crop)
     else:
         image.load()
-        seen = _in_colour(image, 1)
+        seen = _in_colour(image, 1, image.crop)
     seen.info["exif"] = _orientation(image)
     ImageOps.exif_transpose(seen, in_place=True)
     seen.info.clear()
@@ -138,7 +143,19 @@ def _reduction(image: Image.Image) -> int:
     return math.ceil(math.sqrt(image.width * image.height / REDUCED_PIXELS))
 
 
-def _in_colour(image: Image.Image, factor: int) -> Image.Image:
+def _webp_cropper(content: bytes) -> Cropper:
+    """Pillow holds four copies of a WebP's pixels as it decodes them, and OpenCV one."""
+    import cv2
+    import numpy as np
+
+    pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
+    if pixels is None:
+        raise ValueError("damaged")
+    order = [2, 1, 0, 3][: pixels.shape[2]]
+    return lambda box: Image.fromarray(pixels[box[1] : box[3], box[0] : box[2], order])
+
+
+def _in_colour(image: Image.Image, factor: int, crop: Cropper) -> Image.Image:
     """RGB or RGBA, reduced by the factor. Band by band, so that there is no second full copy."""
     mode, rows = "RGBA" if image.has_transparency_data else "RGB", BAND_ROWS * factor
     bands = [
@@ -149,7 +166,7 @@ def _in_colour(image: Image.Image, factor: int) -> Image.Image:
         white = 255 if any(_brightest(image.crop(edges)) > 1 for edges in bands) else 1
     whole = Image.new(mode, (math.ceil(image.width / factor), math.ceil(image.height / factor)))
     for edges in bands:
-        band = image.crop(edges)
+        band = crop(edges)
         if band.mode.startswith(("I", "F")):
             band = _eight_bit_grey(band, white)
         whole.paste(band.convert(mode).reduce(factor), (0, edges[1] // factor))
