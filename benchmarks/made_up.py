@@ -53,7 +53,7 @@ _SCENES = {
         ("", "smiles", "is posing", "has a helmet", "in a space suit", "by a flag", "wears orange"),
     ),
 }
-_ELSEWHERE = ("Last summer we went to the mountains", "Computers change our lives", "A dog looks")
+ELSEWHERE = ("Last summer we went to the mountains", "Computers change our lives", "A dog looks")
 OFF_TOPIC_SHARE = 0.02
 
 
@@ -65,7 +65,7 @@ def made_up_answers(count: int) -> list[Response]:
         for prompt, (subjects, deeds) in _SCENES.items()
         for words in product(_OPENINGS, _LOOKS, subjects, deeds, _ENDINGS)
     ]
-    astray = list(product(_SCENES, product(_ELSEWHERE, _ENDINGS, _ENDINGS, _ENDINGS[:5])))
+    astray = list(product(_SCENES, product(ELSEWHERE, _ENDINGS, _ENDINGS, _ENDINGS[:5])))
     strays = round(OFF_TOPIC_SHARE * count)
     chosen = rng.sample(fitting, count - strays - 1) + rng.sample(astray, strays) + [("cat", ())]
     rng.shuffle(chosen)

@@ -12,6 +12,7 @@ import psutil
 
 from benchmarks import exam_day
 from benchmarks.made_up import made_up_answers
+from benchmarks.memory import peak_megabytes
 from benchmarks.peer import seconds
 from benchmarks.servers import Postgres
 from pictomark.db.database import Database
@@ -128,12 +129,11 @@ def watch_memory(count: int) -> None:
             sizes.append(
                 max(psutil.Process(pid).memory_info().rss for pid in deployment.processes())
             )
-        statuses = [Path(f"/proc/{pid}/status").read_text() for pid in deployment.processes()]
-        peak = max(int(each.split("VmHWM:")[1].split()[0]) for each in statuses) * 1_024
+        peak = max(map(peak_megabytes, deployment.processes()))
     print(
         f"\nThe worker's MB after each {count // 10:,}:", *(f"{size / 1e6:.0f}" for size in sizes)
     )
-    print(f"Its peak: {peak / 1e6:.0f}")
+    print(f"Its peak: {peak:.0f}")
 
 
 def main() -> None:

@@ -69,9 +69,9 @@ class Service:
 
 
 class Redis(Service):
-    def __init__(self, folder: Path, port: int) -> None:
+    def __init__(self, folder: Path, port: int, *more: object) -> None:
         self.url = f"redis://127.0.0.1:{port}/0"
-        options = ["--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", folder]
+        options = ["--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", folder, *more]
         super().__init__(["redis-server", *options], "Ready to accept", folder / "redis.log")
         self.wait_until_ready()
 

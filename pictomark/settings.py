@@ -3,7 +3,7 @@
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
@@ -14,6 +14,9 @@ from pictomark.errors import InputError, ServiceError
 
 SHIPPED_MODEL = Path(__file__).parent / "scoring" / "default_model"
 DEFAULT_ORGANISATION = "default"
+MAX_LEASE_SECONDS = 3_600
+_VERIFIED = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+_CERT_REQS = ("required", "optional", "none", "CERT_REQUIRED", "CERT_OPTIONAL", "CERT_NONE")
 
 
 class ScoringSettings(BaseSettings):
@@ -58,7 +61,7 @@ class QueueSettings(ScoringSettings):
     batch_size: int = Field(default=2_048, ge=1, le=20_000)
     batch_wait_seconds: float = Field(default=0.01, ge=0, le=10)
     batch_timeout_seconds: float = Field(default=900, ge=1)
-    lease_seconds: float = Field(default=30, ge=1, le=3_600)
+    lease_seconds: float = Field(default=30, ge=1, le=MAX_LEASE_SECONDS)
     processes: int | None = Field(default=None, ge=1, le=256)
     nightly_at: time = time(2)
     time_zone: ZoneInfo = ZoneInfo("UTC")
@@ -92,7 +95,13 @@ class QueueSettings(ScoringSettings):
             valid = False
         if not valid:
             raise ValueError("it should look like redis://localhost:6379/0")
-        return url
+        if parts.scheme == "redis":
+            return url
+        # Left to itself, kombu accepts any certificate.
+        options = _VERIFIED | dict(parse_qsl(parts.query))
+        if options["ssl_cert_reqs"] not in _CERT_REQS:
+            raise ValueError("its ssl_cert_reqs should be required or none")
+        return parts._replace(query=urlencode(options)).geturl()
 
     def private_folder(self, name: str) -> Path:
         """A folder in the data folder that only its owner can open."""

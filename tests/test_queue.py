@@ -46,10 +46,9 @@ def sabotage(monkeypatch, caplog):
     return install
 
 
-def test_a_batch_is_bounded_by_count_and_by_characters(desk, monkeypatch):
-    monkeypatch.setattr(jobs, "MAX_BATCH_CHARACTERS", 200)
+def test_a_batch_is_bounded_by_count_and_by_characters(desk):
     desk.submit([*answers(3), entry("long", "cat " * 100), entry("last")])
-    batches = [names(desk.queue().claim(2)) for _ in range(4)]
+    batches = [names(desk.queue().claim(2, characters=200)) for _ in range(4)]
     assert batches == [["r0", "r1"], ["r2"], ["long"], ["last"]]
 
 

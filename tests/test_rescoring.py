@@ -211,12 +211,12 @@ def test_a_night_starts_one_run_however_many_schedulers_call(scored):
     scored.score(one_of_each(), "up to date")
     scored.activate(**STRICT)
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(lambda _: start_night(scored.database, "2030-01-01", 1), range(3)))
+        list(pool.map(lambda _: start_night(scored.database, "2020-01-01", 1), range(3)))
     scored.loop.work()
     scored.activate(off_topic_below=0.1)
-    start_night(scored.database, "2030-01-01", 1)
+    start_night(scored.database, "2020-01-01", 1)
     assert [run.row.state for run in Run.where(scored.database)] == ["published"]
-    assert last_night(scored.database) == "2030-01-01"
+    assert last_night(scored.database) == "2020-01-01"
 
 
 @pytest.mark.parametrize("start", ["2027-03-26", "2027-10-29"])

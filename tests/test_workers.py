@@ -72,7 +72,7 @@ def test_all_of_sails_through_postgresql_and_redis_equals_scoring_directly(
     queued = results()
     assert len(queued) == len({record["response_id"] for record in queued}) == 9_051
     assert queued == nearly(records(pictomark("score", *inputs).stdout))
-    assert events(worker).count("batch_scored") == 5
+    assert events(worker).count("batch_scored") >= 5  # Of at most 2,048, and about a second each.
     assert "dancing" not in worker.output()
 
 
@@ -143,7 +143,8 @@ def test_a_stopped_worker_finishes_its_batch_first(embedded_desk, first_reader_o
     status = read_status(desk.database)
     assert (status.workers, status.totals.get("lapsed")) == ([], None)
     assert 0 < status.backlog == 6_000 - len(desk.records()) < 6_000
-    assert len(desk.queue().claim(6_000).jobs) == status.backlog
+    claims = iter(lambda: desk.queue().claim(6_000), None)
+    assert sum(len(claim.jobs) for claim in claims) == status.backlog
 
 
 def test_a_worker_survives_responses_that_kill_or_hang_it(

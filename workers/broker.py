@@ -1,33 +1,16 @@
 """The Celery app. Its messages hold no work: they only tell a worker to look for some."""
 
-import json
-from contextlib import suppress
-from queue import Empty
-from typing import Any
-
 from celery import Celery
 from kombu.exceptions import KombuError
-from kombu.transport import filesystem
 from redis.exceptions import RedisError
 
 from pictomark.settings import QueueSettings
+from pictomark.workers.systems import require_posix
 
 QUEUE = "pictomark"
 WAKE_TASK = "pictomark.score_waiting"
 NIGHT_TASK = "pictomark.start_night"
 MAX_WORKERS_WOKEN = 32
-
-
-class _FolderChannel(filesystem.Channel):
-    def _get(self, queue: str, timeout: float | None = None) -> Any:
-        # kombu can take a file before its sender has written it, which would end the worker.
-        with suppress(json.JSONDecodeError):
-            return super()._get(queue)  # type: ignore[no-untyped-call]
-        raise Empty
-
-
-class FolderTransport(filesystem.Transport):
-    Channel = _FolderChannel
 
 
 def celery_app(settings: QueueSettings) -> Celery:
@@ -36,10 +19,11 @@ def celery_app(settings: QueueSettings) -> Celery:
     if url := settings.broker_url:
         options = {"socket_timeout": 10, "socket_connect_timeout": 3, "socket_keepalive": True}
     else:
+        require_posix()
         url, folder = "filesystem://localhost", str(settings.private_folder("broker"))
         options = dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), folder)
         options["polling_interval"] = 0.02
-        app.conf.broker_transport = f"{__name__}:FolderTransport"
+        app.conf.broker_transport = f"{__package__}.folder_transport:FolderTransport"
     app.conf.update(
         # Unlike broker_url, these two outrank a host platform's own CELERY_BROKER_URL.
         broker_read_url=url,

@@ -3,13 +3,16 @@
 import json
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import ColumnElement, Connection, select, update
 
 from pictomark.db.database import Database
-from pictomark.db.dialects import clock
+from pictomark.db.dialects import clock, unexpired
 from pictomark.db.review_tables import errands
+from pictomark.db.tables import exams
 from pictomark.exams.errands import QUICK_KINDS, UNFINISHED, ErrandKind, Json
+from pictomark.exams.queueing import Priority
 from pictomark.logs import event_log
+from pictomark.workers.fair_share import Demand
 
 MOST_ATTEMPTS = 3
 KEPT_SECONDS = 60  # After it ends, for whoever asked to read it.
@@ -28,13 +31,24 @@ class ErrandQueue:
     def __init__(self, database: Database, lease_seconds: float, worker: str) -> None:
         self._database, self._lease_seconds, self._worker = database, lease_seconds, worker
 
-    def claim(self, *, quick: bool) -> Errand | None:
+    def demands(self) -> list[Demand]:
+        wanted = select(errands.c.kind, exams.c.id, exams.c.organisation).distinct()
+        with self._database.reading() as connection:
+            rows = connection.execute(wanted.join_from(errands, exams).where(_free(connection)))
+            return [
+                Demand(Priority.AWAITED if kind in QUICK_KINDS else Priority.ERRAND, id_, its, None)
+                for kind, id_, its in rows
+            ]
+
+    def claim(self, *, quick: bool, exam_id: int | None = None) -> Errand | None:
         """The oldest that is new, or whose lease has lapsed."""
         kinds = [kind.value for kind in ErrandKind if (kind in QUICK_KINDS) == quick]
         while True:
             with self._database.reading() as connection:  # Looking needn't hold up SQLite.
-                free = UNFINISHED & (errands.c.leased_until < clock(connection))
+                free = _free(connection)
                 oldest = select(errands.c.id).where(free, errands.c.kind.in_(kinds))
+                if exam_id is not None:
+                    oldest = oldest.where(errands.c.exam_id == exam_id)
                 if (id_ := connection.scalar(oldest.order_by(errands.c.id).limit(1))) is None:
                     return None
             with self._database.transaction() as connection:
@@ -81,3 +95,7 @@ class ErrandQueue:
     def _change(self, connection: Connection, errand: Errand, **values: object) -> bool:
         held = update(errands).where(errands.c.id == errand.id, errands.c.worker == self._worker)
         return bool(connection.execute(held.values(values)).rowcount)
+
+
+def _free(connection: Connection) -> ColumnElement[bool]:
+    return UNFINISHED & ~unexpired(errands.c.leased_until, clock(connection))

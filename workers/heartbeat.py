@@ -9,7 +9,7 @@ from threading import Event, Thread
 from sqlalchemy import Connection, delete, func, select
 
 from pictomark.db.database import Database
-from pictomark.db.dialects import clock, upsert
+from pictomark.db.dialects import clock, unexpired, upsert
 from pictomark.db.tables import workers
 from pictomark.errors import ServiceError
 from pictomark.logs import event_log
@@ -64,7 +64,9 @@ class Heartbeat:
         lasting = {"name": loop.name, "host": host, "pid": os.getpid(), "device": self._device}
         row = upsert(connection, workers).values(**lasting, **fresh, started_at=now)
         connection.execute(row.on_conflict_do_update(index_elements=["name"], set_=fresh))
-        here = select(func.count()).where(workers.c.host == host, workers.c.alive_until >= now)
+        here = select(func.count()).where(
+            workers.c.host == host, unexpired(workers.c.alive_until, now)
+        )
         self.neighbours = connection.scalar(here) or 1
 
 

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, case, delete, func, select, update
 
 from pictomark.db.database import Database
-from pictomark.db.dialects import clock
+from pictomark.db.dialects import clock, unexpired
 from pictomark.db.review_tables import errands
 from pictomark.db.tables import jobs, leases
 from pictomark.exams.exam import LockMode, lock_exam
@@ -38,7 +38,7 @@ def expire(connection: Connection, worker: str) -> None:
 
 def sweep_lapsed(database: Database) -> None:
     with database.reading() as connection:
-        over = leases.c.until < clock(connection)
+        over = ~unexpired(leases.c.until, clock(connection))
         lapsed = connection.execute(select(leases.c.id, leases.c.exam_id).where(over)).all()
     for lease, exam_id in lapsed:
         with database.transaction() as connection:

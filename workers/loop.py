@@ -11,17 +11,19 @@ from pictomark.db.tables import LIVE, exams
 from pictomark.errors import PictomarkError, ServiceError
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.exam import Exam
+from pictomark.exams.queueing import Priority
 from pictomark.exams.rescoring.runs import conclude_finished_runs
 from pictomark.logs import describe, event_log
 from pictomark.settings import QueueSettings
 from pictomark.workers import leases
-from pictomark.workers.batches import BatchScorer, BrokenWorkerError
+from pictomark.workers.batches import BatchScorer, BrokenWorkerError, ErrandScorer
 from pictomark.workers.errand_kinds import HANDLERS, ErrandContext
 from pictomark.workers.errand_queue import Errand, ErrandQueue
+from pictomark.workers.fair_share import TURN_SECONDS, Demand, FairShare
 from pictomark.workers.jobs import Claim, JobQueue, Scored
 
 SWEEP_SECONDS = 1.0
-RETRY_SECONDS = 0.5
+RETRY_SECONDS, CONTENTION_SECONDS = 0.5, 0.005
 STORING_PATIENCE_SECONDS = 60
 log = event_log("worker")
 
@@ -42,6 +44,7 @@ class WorkerLoop:
         self.problem: str | None = None
         self.busy = Lock()
         self._queue = JobQueue(database, settings, self.name)
+        self._shares = FairShare()
         self._avoided_until: dict[int, float] = {}  # The exams that this process can't score.
         self._next_sweep = 0.0
 
@@ -50,16 +53,12 @@ class WorkerLoop:
         with self.busy:
             while proceed():
                 self._sweep()
-                if lane is None:
-                    worked = (
-                        self._do_urgent(proceed)
-                        or self._do_errand(proceed, quick=False)
-                        or self._do_batch(None)
-                    )
-                else:
-                    worked = self._do_batch(lane)
-                if not worked:
+                demands = self._demands()
+                if lane is not None:
+                    demands = [each for each in demands if each.lane == lane]
+                if not demands:
                     return
+                self._serve(self._shares.choose(demands), proceed)
 
     def seconds_on_step(self) -> float:
         """How long the batch in hand, or the present step of an errand, has taken."""
@@ -74,33 +73,49 @@ class WorkerLoop:
             conclude_finished_runs(self.database)
             self._forget_past_problems()
 
-    def _do_urgent(self, proceed: Callable[[], bool]) -> bool:
-        """One of each, so that neither examiners nor learners can keep the others waiting."""
-        return any([self._do_errand(proceed, quick=True), self._do_batch(LIVE)])
-
-    def _do_batch(self, lane: int | None) -> bool:
+    def _demands(self) -> list[Demand]:
         now = time.monotonic()
-        avoided = [exam for exam, until in self._avoided_until.items() if until > now]
-        if not (claim := self._queue.claim(self.batches.size, lane=lane, avoiding=avoided)):
+        batches = self._queue.demands()
+        possible = [each for each in batches if self._avoided_until.get(each.exam_id, 0) <= now]
+        return possible + self.errands.demands()
+
+    def _serve(self, demand: Demand, proceed: Callable[[], bool]) -> None:
+        if not (
+            self._do_errand(demand, proceed) if demand.lane is None else self._do_batch(demand)
+        ):
+            # Another worker was first. Its turn counts here too, or we would only try again.
+            self._shares.charge(demand, CONTENTION_SECONDS, caught_up=True)
+            time.sleep(CONTENTION_SECONDS)
+
+    def _do_batch(self, demand: Demand) -> bool:
+        began = time.monotonic()
+        claim = self._queue.claim(self.batches.size, demand, self._shares.characters(demand))
+        if not claim:
             return False
         self.in_hand = claim.lease, time.monotonic()
         try:
-            self._handle(claim)
+            whole = self._handle(claim)
         finally:
             self._step_began, self.in_hand = time.monotonic(), None
+        seconds = time.monotonic() - began
+        self._shares.charge(demand, seconds, caught_up=whole and not claim.full)
+        if whole and claim.full:
+            self._shares.note_pace(demand, claim.characters, seconds)
         if claim.lane != LIVE:
             conclude_finished_runs(self.database)
         return True
 
-    def _do_errand(self, proceed: Callable[[], bool], *, quick: bool) -> bool:
-        if not (errand := self.errands.claim(quick=quick)):
+    def _do_errand(self, demand: Demand, proceed: Callable[[], bool]) -> bool:
+        quick = demand.priority is Priority.AWAITED
+        if not (errand := self.errands.claim(quick=quick, exam_id=demand.exam_id)):
             return False
         self._step_began, outer = time.monotonic(), self.errands_in_hand
         self.errands_in_hand = (*outer, errand)
         try:
             for exam in Exam.where(self.database, exams.c.id == errand.exam_id):  # Unless erased.
-                give_way = partial(self._give_way, errand, proceed)
-                context = ErrandContext(self.artifacts, self.batches, exam, give_way)
+                give_way = partial(self._give_way, errand, demand, proceed)
+                batches = ErrandScorer(self.artifacts, self.batches, give_way)
+                context = ErrandContext(self.artifacts, batches, exam, give_way)
                 self.errands.finish(errand, HANDLERS[errand.kind](context, errand.input))
         except _ErrandInterruptedError:
             self.errands.release(errand)
@@ -110,24 +125,39 @@ class WorkerLoop:
             self.errands.fail(errand, describe(error))
         finally:
             self.errands_in_hand = outer
+            self._end_step(demand)
         return True
 
-    def _give_way(self, errand: Errand, proceed: Callable[[], bool]) -> None:
-        """Between a long errand's steps, serve whoever is waiting."""
+    def _end_step(self, demand: Demand) -> None:
+        began, self._step_began = self._step_began, time.monotonic()
+        self._shares.charge(demand, self._step_began - began)
+
+    def _give_way(self, errand: Errand, own: Demand, proceed: Callable[[], bool]) -> None:
+        """Between an errand's steps, serve others until it is the errand's turn again."""
+        self._end_step(own)
         while proceed():
             self._step_began = time.monotonic()
             with self.database.transaction() as connection:
                 if not self.errands.renew(connection, errand):
                     break
             self._sweep()
-            if not self._do_urgent(proceed):
+            # Only a quick errand can run inside another, and only inside a long one.
+            rivals = [
+                each
+                for each in self._demands()
+                if each.lane is not None or each.priority < own.priority
+            ]
+            if (chosen := self._shares.choose([own, *rivals])) == own:
                 return
+            self._serve(chosen, proceed)
         raise _ErrandInterruptedError
 
-    def _handle(self, claim: Claim) -> None:
+    def _handle(self, claim: Claim) -> bool:
+        """Whether the whole batch was dealt with."""
         started = time.perf_counter()
         try:
-            outcomes = self.batches.score(self.artifacts.calibration(claim.calibration), claim.jobs)
+            calibration = self.artifacts.calibration(claim.calibration)
+            outcomes = self.batches.score(calibration, claim.jobs, TURN_SECONDS / 3)
         except BrokenWorkerError:
             raise
         except PictomarkError as error:
@@ -136,7 +166,7 @@ class WorkerLoop:
             self._avoided_until[claim.exam_id] = time.monotonic() + self.settings.lease_seconds
             log.error("batch_postponed", "{problem} The batch waits.", problem=self.problem)
             leases.release(self.database, claim.lease, claim.exam_id)
-            return
+            return False
         self._avoided_until.pop(claim.exam_id, None)
         seconds = time.perf_counter() - started
         stored = self._store(claim, outcomes, seconds)
@@ -146,12 +176,13 @@ class WorkerLoop:
         log.info(
             "batch_scored",
             "Scored a batch of {size} in {seconds} s.",
-            size=len(claim.jobs),
+            size=len(outcomes),
             seconds=round(seconds, 3),
             stored=stored,
             exam=claim.exam_id,
             run=claim.lane or None,
         )
+        return len(outcomes) == len(claim.jobs)
 
     def _forget_past_problems(self) -> None:
         """Another worker may have finished the exam, or it may have been erased."""

@@ -30,6 +30,7 @@ class _StatusCollector(Collector):
         held = sum(run.state == RunState.AWAITING_APPROVAL for run in status.open_runs)
         troubled = sum(bool(worker.problem) for worker in status.workers)
         for name, meaning, value in (
+            ("database_writable", "0 if its disk is full or read-only.", not status.write_problem),
             ("backlog", "Responses without a result yet.", status.backlog),
             ("oldest_wait_seconds", "The longest wait among them.", status.oldest_wait_seconds),
             (

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from sqlalchemy import case, exists, func, select
 
 from pictomark.db.database import Database
-from pictomark.db.dialects import clock
+from pictomark.db.dialects import clock, unexpired
 from pictomark.db.review_tables import errands
+from pictomark.db.room import write_problem
 from pictomark.db.tables import LIVE, exams, jobs, leases, responses, runs, tallies, workers
 from pictomark.exams.delivery.outbox import DeliveryStage, count_unsent
 from pictomark.exams.delivery.problems import DestinationProblem, all_problems
@@ -44,6 +45,7 @@ class OpenRun:
 
 @dataclass(frozen=True)
 class Status:
+    write_problem: str | None
     backlog: int
     backlog_by_exam: dict[str, int]
     oldest_wait_seconds: float
@@ -67,7 +69,9 @@ def living_workers(database: Database) -> list[WorkerStatus]:
         now = clock(connection)
         up = now - workers.c.started_at
         living = select(*workers.c["host", "pid", "device"], up, busy, workers.c.problem)
-        living = living.where(workers.c.alive_until >= now).order_by(workers.c.host, workers.c.pid)
+        living = living.where(unexpired(workers.c.alive_until, now)).order_by(
+            workers.c.host, workers.c.pid
+        )
         return [WorkerStatus(*list(row)) for row in connection.execute(living)]
 
 
@@ -94,9 +98,10 @@ def read_status(database: Database) -> Status:
         outbox = count_unsent(connection)
         totals = {row.name: row.total for row in connection.execute(select(tallies))}
     return Status(
+        write_problem=write_problem(database),
         backlog=sum(count for _, count, _ in live),
         backlog_by_exam={exam: count for exam, count, _ in live},
-        oldest_wait_seconds=max((now - queued for *_, queued in live), default=0),
+        oldest_wait_seconds=max([0, *(now - queued for *_, queued in live)]),
         rescoring_backlog=rescoring,
         failed=failures,
         failures=listed,

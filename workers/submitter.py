@@ -60,6 +60,7 @@ class Submitter:
                 revise=revise,
                 route=route,
                 shown=shown,
+                awaited=awaited,
                 prompt_settings=prompt_settings,
             )
         )

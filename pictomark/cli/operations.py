@@ -37,6 +37,9 @@ def status(settings: QueueSettings, as_json: options.AsJson = False) -> None:
 def _show_status(now: "Status") -> None:
     oldest = f"; the oldest has waited {_duration(now.oldest_wait_seconds)}" if now.backlog else ""
     remedy = "Start one with `pictomark serve` or `pictomark worker`."
+    if now.write_problem:
+        print(f"Problem     {now.write_problem}")
+        remedy = "Without a database to write to, none can work or report."
     print(f"Backlog     {now.backlog:,}{oldest}")
     print(f"Re-scoring  {now.rescoring_backlog:,}")
     print(f"Failures    {now.failed:,}{'. `pictomark retry` tries them again.' * bool(now.failed)}")
@@ -46,7 +49,9 @@ def _show_status(now: "Status") -> None:
     workers = [
         (
             *(each.host, str(each.pid), each.device, _duration(each.up_seconds)),
-            each.problem or ("scoring" if each.busy else "idle"),
+            "stalled"
+            if now.write_problem
+            else each.problem or ("scoring" if each.busy else "idle"),
         )
         for each in now.workers
     ]

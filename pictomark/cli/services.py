@@ -8,6 +8,7 @@ from pictomark.cli.settings_options import BROKER, DATABASE, READERS, with_setti
 from pictomark.cli.storage import open_database
 from pictomark.logs import configure_logs, event_log
 from pictomark.settings import QueueSettings
+from pictomark.workers.systems import require_posix
 
 Processes = Annotated[
     int | None, Option(metavar="N", help="By default, one for each GPU, or one on a CPU.")
@@ -21,11 +22,13 @@ def worker(settings: QueueSettings, processes: Processes = None) -> None:
 
     Ctrl-C or SIGTERM stops them after the batch in hand.
     """
+    require_posix()
     from pictomark.workers.supervisor import stop_on_signals, supervise
 
     stopping = stop_on_signals()
     _start_logging(settings)
     with open_database(settings) as database:
+        database.require_writable()
         supervise(database, settings, stopping)
 
 
@@ -45,6 +48,7 @@ def serve(
     processes: Processes = None,
 ) -> None:
     """Run everything for one machine: console, HTTP API, workers, deliveries and nightly run."""
+    require_posix()
     from pictomark.server.services import services
     from pictomark.workers.supervisor import stop_on_signals, supervise
 

@@ -25,6 +25,7 @@ def back_up(database: Database, path: Path) -> None:
 
 def restore(database: Database, path: Path) -> None:
     file = _require_embedded(database, "pg_restore")
+    database.require_writable()
     with database.reading() as connection:
         if connection.scalar(select(exists().select_from(tables.exams))):
             raise ConflictError(

@@ -1,5 +1,6 @@
 """Opening the database, and bringing its tables up to this release."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -12,11 +13,14 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from pictomark.db.dialects import is_sqlite
+from pictomark.db.trial_write import refusal_in
 from pictomark.errors import ServiceError
 from pictomark.settings import QueueSettings
 
-REVISION = "0.8"
+REVISION = "0.9"
 _POOL = {"pool_size": 10, "max_overflow": 20}  # Three servers fit PostgreSQL's default of 100.
+BUSY_MILLISECONDS = 120_000  # How long SQLite waits for another writer.
+OPENING_BYTES = 65_536  # Even to read, SQLite writes an index beside the database.
 MIGRATION_LOCK = 0x7069_6374  # Any number that no other program uses.
 # Without these, a machine that loses power keeps its locks, and its peers wait, for hours.
 _POSTGRESQL_OPTIONS = {"connect_timeout": "10", "keepalives_idle": "30", "client_encoding": "utf8"}
@@ -29,9 +33,13 @@ _POSTGRESQL_SESSION = """
 
 class Database:
     def __init__(self, settings: QueueSettings) -> None:
+        """An embedded database on a full or read-only disk opens for reading only."""
         url = _url(settings)
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
-        self.engine = _engine(url)
+        self.read_only_because = _refusal(self.file) if self.file else None
+        self.engine = _engine(
+            _reading_url(self.file) if self.file and self.read_only_because else url
+        )
         try:
             self._migrate()
         except BaseException:
@@ -49,7 +57,18 @@ class Database:
 
     def transaction(self) -> AbstractContextManager[Connection]:
         """For writing. On SQLite, writers take turns from their first statement."""
+        self.require_writable()
         return self._connection("BEGIN IMMEDIATE")
+
+    def require_writable(self) -> None:
+        if self.read_only_because:
+            raise ServiceError(self.cant_write(self.read_only_because))
+
+    def cant_write(self, cause: str) -> str:
+        return (
+            f"Can't write to the database {self}: {cause}. Nothing new is stored until it has "
+            "room and permission."
+        )
 
     def reading(self) -> AbstractContextManager[Connection]:
         return self._connection("BEGIN")
@@ -77,12 +96,17 @@ class Database:
 
     def _migrate(self) -> None:
         # Processes often meet a new database at the same moment, and only one can turn on its WAL.
-        if self.file:
+        if self.file and not self.read_only_because:
             with FileLock(f"{self.file}.lock"), self.outside_transactions() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
         with self.reading() as connection:
             if revision_of(connection) == REVISION:
                 return
+        if self.read_only_because:
+            raise ServiceError(
+                f"The database {self} isn't in this release's format, and can't be changed: "
+                f"{self.read_only_because}. Copy its whole folder to a disk that you can write to."
+            )
         from pictomark.db.migrations import upgrade
 
         with self.transaction() as connection:
@@ -125,6 +149,20 @@ def _url(settings: QueueSettings) -> URL:
     return URL.create("sqlite", database=str(file))
 
 
+def _refusal(file: Path) -> str | None:
+    if file.exists() and not os.access(file, os.W_OK):
+        return "It is read-only"
+    return refusal_in(file.parent, OPENING_BYTES)
+
+
+def _reading_url(file: Path) -> URL:
+    """With no write-ahead log, nobody has the file open, and it holds everything."""
+    options = {"uri": "true", "mode": "ro"}
+    if not Path(f"{file}-wal").exists():
+        options["immutable"] = "1"
+    return URL.create("sqlite", database=file.as_uri(), query=options)
+
+
 def _engine(url: URL) -> Engine:
     embedded = url.get_backend_name() == "sqlite"
     try:
@@ -139,8 +177,8 @@ def _engine(url: URL) -> Engine:
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # The driver would begin transactions too late, or never.
     connection.executescript(
-        "PRAGMA busy_timeout = 120000; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-        "PRAGMA secure_delete = ON;"
+        f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}; PRAGMA synchronous = FULL;"
+        "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
     )
 
 

@@ -23,6 +23,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 
+from pictomark.settings import MAX_LEASE_SECONDS
+
+CLOCK_SLACK_SECONDS = 300  # A statement can see what was written after its `now` was read.
 AnyRow = Row[*tuple[Any, ...]]
 AnySelect = Select[*tuple[Any, ...]]
 
@@ -55,6 +58,11 @@ def clock(connection: Connection) -> float:
     return float(
         connection.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").one()[0]
     )
+
+
+def unexpired(until: ColumnElement[float], now: float) -> ColumnElement[bool]:
+    """A time further off than any lease was set while the clock was ahead, and counts as past."""
+    return until.between(now, now + MAX_LEASE_SECONDS + CLOCK_SLACK_SECONDS)
 
 
 def among(

@@ -135,7 +135,12 @@ runs = numbered(
     UniqueConstraint("exam_id", "night"),
 )
 
-nights = Table("nights", metadata, Column("night", Text, primary_key=True))
+nights = Table(
+    "nights",
+    metadata,
+    Column("night", Text, primary_key=True),
+    required("started_at", Double, server_default="0"),
+)
 
 # No result or override is ever removed. `current_results` says which of them count.
 results = numbered(
@@ -200,8 +205,9 @@ jobs = Table(
     required("lone_crashes", Integer, server_default="0"),
     Column("lease", Id),
     Column("failure", TypedText),
+    required("priority", Integer, server_default="2"),  # See `exams/queueing.py`.
     Index(None, "exam_id", "lane", "response_id"),
-    index_where("lease IS NULL AND failure IS NULL", "lane", "response_id"),
+    index_where("lease IS NULL AND failure IS NULL", "exam_id", "lane", "priority", "response_id"),
     index_where("lease IS NOT NULL", "lease"),
     index_where("failure IS NOT NULL", "exam_id", "lane"),
 )

@@ -1,10 +1,11 @@
 """Erasing for good: the one exception to a history that only grows."""
 
+import time
 from collections.abc import Iterable, Sequence
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
-from pictomark.db.database import Database
+from pictomark.db.database import BUSY_MILLISECONDS, Database
 from pictomark.db.dialects import among
 from pictomark.db.review_tables import fittings
 from pictomark.db.tables import (
@@ -22,6 +23,8 @@ from pictomark.exams.cohort.forgetting import forget_erased
 from pictomark.exams.exam import Exam, LockMode
 from pictomark.exams.stats.counting import merge_counts, recounting
 from pictomark.exams.uploads import discard_all_uploads
+
+JOURNAL_PATIENCE_SECONDS, JOURNAL_RETRY_SECONDS, MOMENT_MILLISECONDS = 120, 0.5, 50
 
 
 def belonging_to(*, candidate: str | None, response_id: str | None) -> ColumnElement[bool]:
@@ -103,10 +106,22 @@ def _erase_unused(connection: Connection, versions: set[str]) -> None:
 
 def empty_the_journal(database: Database) -> None:
     """SQLite overwrites deleted rows, but its write-ahead log still has copies."""
-    if database.file:
-        with database.outside_transactions() as connection:
-            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-                raise ServiceError(
-                    f"The rows are erased, but a program that is reading {database} keeps copies "
-                    "in its -wal file. They go when every such program has closed it."
-                )
+    deadline = time.monotonic() + JOURNAL_PATIENCE_SECONDS
+    while database.file and not _truncated(database):
+        if time.monotonic() > deadline:
+            raise ServiceError(
+                f"The rows are erased, but a program that is reading {database}, such as a backup, "
+                "keeps copies in its -wal file. They go when every such program has closed it."
+            )
+        time.sleep(JOURNAL_RETRY_SECONDS)
+
+
+def _truncated(database: Database) -> bool:
+    """While it waits for readers, it holds up every writer. So it waits only for a moment."""
+    with database.outside_transactions() as connection:
+        run = connection.exec_driver_sql
+        run(f"PRAGMA busy_timeout = {MOMENT_MILLISECONDS}")
+        try:
+            return not run("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+        finally:
+            run(f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}")

@@ -29,7 +29,7 @@ class ErrandKind(StrEnum):
     LEARN = "learn"
 
 
-# Someone is waiting for these, so they go before all other work.
+# Someone is waiting for these, so they go first, with the responses that someone waits for.
 QUICK_KINDS = (ErrandKind.TRY, ErrandKind.SUMMARISE)
 
 

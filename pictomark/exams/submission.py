@@ -29,7 +29,7 @@ from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.delivery.outbox import Route, set_route
 from pictomark.exams.exam import Exam, LockMode, lock_exam
 from pictomark.exams.prompts import prompt_rows, register_pictures, register_settings
-from pictomark.exams.queueing import enqueue
+from pictomark.exams.queueing import Priority, enqueue
 from pictomark.exams.shown_prompts import ShownPrompt, record_shown
 from pictomark.exams.stats.counting import count_submitted, recounting
 from pictomark.exams.stats.search_index import reindex
@@ -101,13 +101,14 @@ def add_responses(
     revise: bool = False,
     route: Route | None = None,
     shown: ShownPrompt | None = None,
+    awaited: bool = False,
     prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
 ) -> Receipt:
     """To prompts that the exam has. `route` is where their results must go back to."""
     require_names(entries)
     with exam.lock(_lock_mode(revise, prompt_settings)) as connection:
         register_settings(connection, exam.id, prompt_settings, SUBMISSION)
-        receipt = Intake(connection, exam, revise).take(entries)
+        receipt = Intake(connection, exam, revise).take(entries, awaited or bool(route))
         names = [entry.response.response_id for entry in entries]
         if shown and receipt.new:
             record_shown(connection, exam.named_among(connection, names), shown)
@@ -150,8 +151,10 @@ class Intake:
         self._now = clock(connection)
         self._prompts: dict[str, AnyRow] = {}
         self._new = self._revised = 0
+        self._priority = Priority.BULK
 
-    def take(self, entries: Collection[Entry]) -> Receipt:
+    def take(self, entries: Collection[Entry], awaited: bool = False) -> Receipt:
+        self._priority = Priority.of(len(entries), awaited)
         names = {entry.response.prompt_id for entry in entries}
         for name in names:
             require_name("prompt_id", name)
@@ -255,7 +258,8 @@ class Intake:
             )
 
     def _queue(self, entries: Sequence[Entry]) -> None:
-        enqueue(self._connection, select().where(self._named(entries)), LIVE, self._now)
+        which = select().where(self._named(entries))
+        enqueue(self._connection, which, LIVE, self._now, self._priority)
 
     def _named(self, entries: Sequence[Entry]) -> ColumnElement[bool]:
         names = [entry.response.response_id for entry in entries]

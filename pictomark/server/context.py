@@ -26,7 +26,7 @@ class AppContext(Submitter):
     def __init__(self, database: Database, settings: QueueSettings) -> None:
         super().__init__(database, settings)
         self.stopping = Event()  # Once it is set, no request waits for a result.
-        self.waiting_room = WaitingRoom(self.stopping)
+        self.waiting_room = WaitingRoom(self.stopping, self.in_turn)
         self._turns: dict[str, Semaphore] = defaultdict(lambda: Semaphore(THREADS_PER_ORGANISATION))
 
     async def in_turn(self, organisation: str, work: Callable[[], T]) -> T:

@@ -36,6 +36,7 @@ def services(settings: QueueSettings, host: str, port: int) -> Iterator[AppConte
         public_url = (settings.public_url or address_of(listener)).rstrip("/")
         settings = settings.model_copy(update={"public_url": public_url})
         database = stack.enter_context(Database(settings))
+        database.require_writable()
         context = stack.enter_context(closing(AppContext(database, settings)))
         stack.enter_context(Dispatcher(context.artifacts, SENDERS).running())
         stack.enter_context(deleting_expired(database))

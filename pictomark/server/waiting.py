@@ -3,13 +3,13 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from threading import Event
 
 from pictomark.errors import PictomarkError
 from pictomark.exams.exam import Exam
-from pictomark.exams.queueing import unscored_among
+from pictomark.exams.queueing import mark_awaited, unscored_among
 
 QUICKEST_POLL, SLOWEST_POLL = 0.004, 0.5
 
@@ -24,13 +24,16 @@ class _Waiter:
 
 
 class WaitingRoom:
-    def __init__(self, stopping: Event) -> None:
-        self._stopping = stopping
+    def __init__(
+        self, stopping: Event, in_turn: Callable[[str, Callable[[], None]], Awaitable[None]]
+    ) -> None:
+        self._stopping, self._in_turn = stopping, in_turn
         self._waiters: set[_Waiter] = set()
         self._watcher: asyncio.Task[None] | None = None
 
     async def wait(self, exam: Exam, names: Sequence[str], seconds: float) -> None:
         """Until none of these responses waits, the time is up, or the server stops."""
+        await self._in_turn(exam.organisation, lambda: mark_awaited(exam, names))
         self._waiters.add(waiter := _Waiter(exam, set(names)))
         if not self._watcher or self._watcher.done():
             self._watcher = asyncio.create_task(self._watch())
