@@ -49,7 +49,7 @@ def write_workbook(
     path: Path,
     signature: str,
     gradebook: ExamGradebook | None,
-    pairs: Iterable[MatchingPair],
+    pairs: Iterable[MatchingPair] = (),
 ) -> None:
     rows = result_rows(outcomes)
     titles = next(rows)
