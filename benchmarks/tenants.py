@@ -11,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import count, islice
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -151,9 +150,10 @@ def measure(backlog: int, lasting: float, on_servers: bool) -> None:
             time.sleep(lasting)
             return []
 
-        def candidates() -> list[float]:
+        def candidates(sentences: int = 1) -> list[float]:
             def answer() -> None:
-                live.answer(*itemgetter("prompt_id", "text")(next(ready)))
+                essay = next(ready)
+                live.answer(essay["prompt_id"], ".".join(essay["text"].split(".")[:sentences]))
 
             ready = iter(list(islice(source, round(4 * LIVE_PER_SECOND * lasting))))
             return arrivals(answer, LIVE_PER_SECOND, lasting)
@@ -181,8 +181,9 @@ def measure(backlog: int, lasting: float, on_servers: bool) -> None:
 
         print("| load | backlog | essays/s | essays/CPU s | worker's CPU | median, p95, most |")
         report("the bulk alone", alone)
-        report(f"live essays, {LIVE_PER_SECOND} a second", candidates)
+        report(f"live sentences, {LIVE_PER_SECOND} a second", candidates)
         report("the same, with new prompts of two charts", with_new_prompts)
+        report("live essays instead", partial(candidates, SENTENCES_PER_ESSAY))
         report(f"other pages, while {WAITERS} requests wait", other_pages)
 
 

@@ -70,6 +70,12 @@ def test_a_flood_of_people_who_wait_cant_stop_the_others_for_long():
     assert turns == ([flood] * MOST_SECONDS_AHEAD + [bulk]) * 5
 
 
+def test_a_candidate_goes_before_an_examiners_errand_but_a_flood_doesnt():
+    errand, live = Demand(Priority.AWAITED, 1, "a", None), Demand(Priority.AWAITED, 2, "b")
+    turns = [demand for demand, _ in served([errand, live], lambda _: 1, 6)]
+    assert (turns[0], errand in turns) == (live, True)
+
+
 def test_a_batch_is_sized_to_take_one_turn():
     shares, demand = FairShare(), Demand(Priority.BULK, 1, "a")
     for per_second, fitting in (100_000, 90_000), (10_000, 9_000), (10**8, MAX_BATCH_CHARACTERS):

@@ -53,10 +53,14 @@ class FairShare:
         accounts: dict[tuple[str, bool], float] = defaultdict(float)
         for demand, seconds in self._used.items():
             accounts[demand.account] += seconds
-        return min(
-            first or others,
-            key=lambda d: (accounts[d.account], d.priority, self._used.get(d, 0), d.exam_id),
-        )
+
+        def place(demand: Demand) -> tuple[float, ...]:
+            # A quick errand may have a new picture to read, which takes longer than a few answers.
+            handicap = MOST_SECONDS_AHEAD if first and demand.lane is None else 0
+            used = accounts[demand.account] + handicap, demand.priority, self._used.get(demand, 0)
+            return *used, demand.exam_id
+
+        return min(first or others, key=place)
 
     def charge(self, demand: Demand, seconds: float, *, caught_up: bool = False) -> None:
         """One that has caught up rests for a turn, so that a trickle gathers into batches."""
