@@ -3,6 +3,7 @@
 import argparse
 import io
 import math
+import struct
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -15,7 +16,7 @@ from pictomark.demo import PICTURES
 from pictomark.encoders.stills import MAX_PIXELS
 
 AT_ONCE = 4
-QUICKEST = {"JPEG": {}, "PNG": {"compress_level": 1}, "WEBP": {"method": 0}, "AVIF": {"speed": 10}}
+QUICKEST = {"JPEG": {}, "PNG": {"compress_level": 1}, "WEBP": {"method": 0}}
 
 
 def peak_megabytes(pid: int) -> float:
@@ -35,8 +36,9 @@ def largest(kind: str) -> bytes:
 
 def upload_and_score(tenant: Tenant, kind: str, content: bytes) -> None:
     def one(number: int) -> None:
-        # Decoders pass over the last bytes, which keep any cache from knowing the file.
-        tenant.add_prompt(name := f"{kind}{number}", content + bytes(time.time_ns() % 4_096))
+        # Decoders pass over this, which keeps any cache from knowing the file.
+        padding = struct.pack(">I4sQ", 16, b"free", time.time_ns())
+        tenant.add_prompt(name := f"{kind}{number}", content + padding)
         tenant.answer(name, "A cat is looking at us.")
 
     with ThreadPoolExecutor(AT_ONCE) as pool:

@@ -35,7 +35,7 @@ class Tenant:
 
     def __init__(self, deployment: exam_day.Deployment, port: int, name: str) -> None:
         self.port, self.key = port, create_key(deployment.database, name, "benchmark")
-        self._http = urllib3.PoolManager(maxsize=64, retries=False)
+        self._http = urllib3.PoolManager(maxsize=64, retries=1)  # An idle connection can close.
         self.call("PUT", "")
         self.exam = Exam.named(deployment.database, name, "x")
         self._numbers = count()

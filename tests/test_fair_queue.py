@@ -76,6 +76,15 @@ def test_a_candidate_goes_before_an_examiners_errand_but_a_flood_doesnt():
     assert (turns[0], errand in turns) == (live, True)
 
 
+def test_a_trickle_is_served_after_every_slow_step_of_anothers_errands():
+    bulk, errand = Demand(Priority.BULK, 1, "a"), Demand(Priority.AWAITED, 1, "a", None)
+    live = Demand(Priority.AWAITED, 2, "b")
+    seconds = {bulk: 1, errand: 2, live: 0.04}
+    turns = [demand for demand, _ in served([*seconds], seconds.get, 40, lambda d: d == live)]
+    assert turns[::2] == [live] * 20
+    assert set(turns[1::2]) == {bulk, errand}
+
+
 def test_a_batch_is_sized_to_take_one_turn():
     shares, demand = FairShare(), Demand(Priority.BULK, 1, "a")
     for per_second, fitting in (100_000, 90_000), (10_000, 9_000), (10**8, MAX_BATCH_CHARACTERS):

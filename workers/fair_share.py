@@ -49,7 +49,7 @@ class FairShare:
         others = [each for each in awake if each.priority is not Priority.AWAITED]
         if not (waiting and others):
             self._seconds_ahead = 0
-        first = waiting if self._seconds_ahead < MOST_SECONDS_AHEAD else []
+        first = [each for each in waiting if self._seconds_ahead < self._most_ahead(each)]
         accounts: dict[tuple[str, bool], float] = defaultdict(float)
         for demand, seconds in self._used.items():
             accounts[demand.account] += seconds
@@ -61,6 +61,11 @@ class FairShare:
             return *used, demand.exam_id
 
         return min(first or others, key=place)
+
+    def _most_ahead(self, demand: Demand) -> float:
+        """A trickle, which catches up each time, shouldn't pay for another's flood or errands."""
+        is_trickle = bool(self._resting_until.get(demand))
+        return MOST_SECONDS_AHEAD * (3 if is_trickle else 1)
 
     def charge(self, demand: Demand, seconds: float, *, caught_up: bool = False) -> None:
         """One that has caught up rests for a turn, so that a trickle gathers into batches."""

@@ -144,7 +144,7 @@ def _reduction(image: Image.Image) -> int:
 
 
 def _webp_cropper(content: bytes) -> Cropper:
-    """Pillow holds four copies of a WebP's pixels as it decodes them, and OpenCV one."""
+    """Pillow holds four copies of a WebP's pixels as it decodes them, and OpenCV two."""
     import cv2
     import numpy as np
 
