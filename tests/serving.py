@@ -2,11 +2,12 @@
 
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from threading import Event, Thread
+from threading import Event
 
 import urllib3
 
 from pictomark.accounts.keys import create_key
+from pictomark.exams.background import in_background
 from pictomark.exams.delivery.attempts import destinations_with_work
 from pictomark.exams.delivery.dispatcher import Dispatcher
 from pictomark.server.app import create_app
@@ -26,14 +27,8 @@ def working(desk):
         while not stopped.wait(0.02):
             desk.loop.work()
 
-    thread = Thread(target=work)
-    with Heartbeat(desk.loop, "cpu").beating():
-        thread.start()
-        try:
-            yield
-        finally:
-            stopped.set()
-            thread.join()
+    with Heartbeat(desk.loop, "cpu").beating(), in_background(work, stopped):
+        yield
 
 
 @dataclass

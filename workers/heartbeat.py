@@ -4,7 +4,7 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from threading import Event, Thread
+from threading import Event
 
 from sqlalchemy import Connection, delete, func, select
 
@@ -12,6 +12,7 @@ from pictomark.db.database import Database
 from pictomark.db.dialects import clock, unexpired, upsert
 from pictomark.db.tables import workers
 from pictomark.errors import ServiceError
+from pictomark.exams.background import in_background
 from pictomark.logs import event_log
 from pictomark.workers import leases
 from pictomark.workers.loop import WorkerLoop
@@ -30,14 +31,11 @@ class Heartbeat:
     @contextmanager
     def beating(self) -> Iterator[None]:
         stopped = Event()
-        thread = Thread(target=self._beat_until, args=(stopped,), daemon=True)
         self._beat()
-        thread.start()
         try:
-            yield
+            with in_background(lambda: self._beat_until(stopped), stopped):
+                yield
         finally:
-            stopped.set()
-            thread.join()
             sign_off(self._loop.database, self._loop.name)
 
     def _beat_until(self, stopped: Event) -> None:

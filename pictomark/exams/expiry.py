@@ -1,8 +1,7 @@
 """Deleting what has had its time: sessions, links, sign-in attempts, errands and uploads."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from threading import Event, Thread
+from contextlib import AbstractContextManager, suppress
+from threading import Event
 
 from sqlalchemy import delete, exists, select
 
@@ -11,6 +10,7 @@ from pictomark.db.dialects import clock
 from pictomark.db.people_tables import attempts, links, replies, sessions
 from pictomark.db.review_tables import attentions, errands, uploads
 from pictomark.errors import ServiceError
+from pictomark.exams.background import in_background
 
 SECONDS_BETWEEN = 20
 
@@ -25,8 +25,7 @@ def delete_expired(database: Database) -> None:
                 connection.execute(delete(table).where(expired))
 
 
-@contextmanager
-def deleting_expired(database: Database) -> Iterator[None]:
+def deleting_expired(database: Database) -> AbstractContextManager[None]:
     stopped = Event()
 
     def keep_deleting() -> None:
@@ -34,10 +33,4 @@ def deleting_expired(database: Database) -> Iterator[None]:
             with suppress(ServiceError):
                 delete_expired(database)
 
-    thread = Thread(target=keep_deleting, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopped.set()
-        thread.join()
+    return in_background(keep_deleting, stopped)

@@ -1,14 +1,15 @@
 """Emptying the outbox. Each destination has threads of its own, so a slow one delays no other."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from threading import Event, Thread
 
 from pictomark.errors import PictomarkError
 from pictomark.exams.artifacts import ArtifactStore
+from pictomark.exams.background import in_background
 from pictomark.exams.delivery.attempts import (
     LEASE_SECONDS,
     Attempt,
@@ -36,15 +37,8 @@ class Dispatcher:
         """`senders` is keyed by the kind of destination."""
         self._artifacts, self._senders, self._stopped = artifacts, senders, Event()
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        thread = Thread(target=self._watch, daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            self._stopped.set()
-            thread.join()
+    def running(self) -> AbstractContextManager[None]:
+        return in_background(self._watch, self._stopped)
 
     def serve(self, destination: Destination) -> bool:
         """Send whatever is due. Return False as soon as a whole claim has gone wrong."""

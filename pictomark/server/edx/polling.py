@@ -3,11 +3,11 @@
 Several servers can poll one queue: Open edX leases each item, and storing one twice is harmless.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from threading import Event, Thread
 
 from pictomark.errors import PictomarkError
+from pictomark.exams.background import in_background
 from pictomark.exams.delivery.destinations import Destination
 from pictomark.logs import describe
 from pictomark.server.context import AppContext
@@ -22,15 +22,8 @@ class Polling:
     def __init__(self, context: AppContext, poll_seconds: float = POLL_SECONDS) -> None:
         self._context, self._poll_seconds, self._stopped = context, poll_seconds, Event()
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        watcher = Thread(target=self._watch, daemon=True)
-        watcher.start()
-        try:
-            yield
-        finally:
-            self._stopped.set()
-            watcher.join()
+    def running(self) -> AbstractContextManager[None]:
+        return in_background(self._watch, self._stopped)
 
     def _watch(self) -> None:
         pullers: dict[int, Thread] = {}
