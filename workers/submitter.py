@@ -1,21 +1,18 @@
 """The one way to give the workers work: store it, then wake them."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from queue import SimpleQueue
 from threading import Thread
 
 from pictomark.db.database import Database
-from pictomark.encoders.pictures import Picture
 from pictomark.entries import Entry
-from pictomark.exams.activation import NO_SETTINGS
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.delivery.outbox import Route
 from pictomark.exams.errands import ErrandKind, Json, add_errand, take_output
 from pictomark.exams.exam import Exam, LockMode
 from pictomark.exams.shown_prompts import ShownPrompt
-from pictomark.exams.submission import Receipt, add_responses, store_submission
-from pictomark.scoring.prompts import PromptSettings
+from pictomark.exams.submission import Receipt, add_responses
 from pictomark.settings import QueueSettings
 from pictomark.workers.broker import celery_app, wake_workers
 
@@ -50,43 +47,13 @@ class Submitter:
         revise: bool = False,
         route: Route | None = None,
         shown: ShownPrompt | None = None,
-        prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
         awaited: bool = False,
     ) -> Receipt:
-        return self._announced(
-            add_responses(
-                exam,
-                entries,
-                revise=revise,
-                route=route,
-                shown=shown,
-                awaited=awaited,
-                prompt_settings=prompt_settings,
-            )
+        receipt = add_responses(
+            exam, entries, revise=revise, route=route, shown=shown, awaited=awaited
         )
-
-    def submit_with_pictures(
-        self,
-        organisation: str,
-        exam: str,
-        entries: Collection[Entry],
-        pictures: Mapping[str, Picture],
-        *,
-        revise: bool = False,
-        prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
-    ) -> Receipt:
-        """It creates the exam, if that is new."""
-        return self._announced(
-            store_submission(
-                self.artifacts,
-                organisation,
-                exam,
-                entries,
-                pictures,
-                revise=revise,
-                prompt_settings=prompt_settings,
-            )
-        )
+        self.wake(receipt.new + receipt.revised)
+        return receipt
 
     def ask(self, exam: Exam, kind: ErrandKind, given: Json) -> Json | None:
         """A quick errand's output, or None if no worker was free. Nothing of it is kept."""
@@ -99,10 +66,6 @@ class Submitter:
         """From another thread, so that a broker in trouble slows no request."""
         if responses:
             self._arrivals.put(responses)
-
-    def _announced(self, receipt: Receipt) -> Receipt:
-        self.wake(receipt.new + receipt.revised)
-        return receipt
 
     def _keep_waking(self) -> None:
         arrived: list[int | None] = []

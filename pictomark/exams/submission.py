@@ -59,7 +59,7 @@ def store_submission(
 ) -> Receipt:
     """With any new prompts and, if it is new, the exam."""
     require_names(entries)
-    names, lock = (organisation, exam_name), _lock_mode(revise, prompt_settings)
+    names, lock = (organisation, exam_name), _lock_mode(revise or bool(prompt_settings))
     with with_prompts(artifacts, *names, pictures, prompt_settings, lock) as (connection, exam):
         return Intake(connection, exam, revise).take(entries)
 
@@ -102,12 +102,10 @@ def add_responses(
     route: Route | None = None,
     shown: ShownPrompt | None = None,
     awaited: bool = False,
-    prompt_settings: Mapping[str, PromptSettings] = NO_SETTINGS,
 ) -> Receipt:
     """To prompts that the exam has. `route` is where their results must go back to."""
     require_names(entries)
-    with exam.lock(_lock_mode(revise, prompt_settings)) as connection:
-        register_settings(connection, exam.id, prompt_settings, SUBMISSION)
+    with exam.lock(_lock_mode(revise)) as connection:
         receipt = Intake(connection, exam, revise).take(entries, awaited or bool(route))
         names = [entry.response.response_id for entry in entries]
         if shown and receipt.new:
@@ -119,8 +117,8 @@ def add_responses(
     return receipt
 
 
-def _lock_mode(revise: bool, prompt_settings: Mapping[str, PromptSettings]) -> LockMode:
-    return LockMode.ALONE if revise or prompt_settings else LockMode.ADDING
+def _lock_mode(may_replace: bool) -> LockMode:
+    return LockMode.ALONE if may_replace else LockMode.ADDING
 
 
 def require_names(entries: Collection[Entry]) -> None:

@@ -12,6 +12,7 @@ from pictomark.db.database import Database
 from pictomark.exams.errands import ErrandKind
 from pictomark.exams.exam import Exam
 from pictomark.exams.prompts import StoredPrompt, question_of
+from pictomark.exams.submission import store_submission
 from pictomark.scoring.prompts import PromptSummary
 from pictomark.server.waiting import WaitingRoom
 from pictomark.settings import QueueSettings
@@ -36,7 +37,7 @@ class AppContext(Submitter):
 
     def create_exam(self, organisation: str, name: str) -> Exam:
         """Or find it, if it exists."""
-        return self.submit_with_pictures(organisation, name, [], {}).exam
+        return store_submission(self.artifacts, organisation, name, [], {}).exam
 
     def summary(self, exam: Exam, prompt: StoredPrompt) -> PromptSummary | None:
         """What scoring makes of a prompt, or None if no worker is free to say."""
