@@ -11,9 +11,9 @@ from sqlalchemy import select
 from pictomark.calibration.decisions import Decision
 from pictomark.db.schema import metadata
 from pictomark.encoders.pictures import Picture
-from pictomark.exams.erasure import belonging_to, erase_exam, erase_responses
+from pictomark.exams.erasure import belonging_to, erase_exam, erase_prompt, erase_responses
 from pictomark.exams.outcomes import outcomes
-from pictomark.exams.prompts import put_prompt
+from pictomark.exams.prompts import prompt_named, put_prompt
 from pictomark.exams.stats.overview import stale_in
 from pictomark.scoring.prompts import PromptSettings
 from pictomark.scoring.results import MAX_TEXT_LENGTH
@@ -98,6 +98,15 @@ def test_a_page_from_before_a_change_of_prompt_cant_displace_the_newer_answer(co
         ON_TOPIC,
     ]
     assert (late.status, len(course.desk.records()), course.desk.exam.waiting()) == (409, 1, 0)
+
+
+def test_a_page_of_a_deleted_prompt_stores_nothing_under_the_one_that_took_its_name(course):
+    exam, left_open = course.desk.exam, course.open()
+    erase_prompt(exam, prompt_named(exam, "cat").id)
+    put_prompt(exam, "cat", PICTURES["cup"], author="A")
+    late = course.submit(left_open, ON_TOPIC)
+    assert (exam.waiting(), late.status, late.typed) == (0, 404, ON_TOPIC)
+    assert course.submit(course.open(), ON_TOPIC).status == 200
 
 
 @pytest.mark.parametrize(("question", "least"), [("", 12), ("Write at least 12 words.", None)])
