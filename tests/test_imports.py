@@ -23,7 +23,7 @@ from pictomark.exams.overrides import override
 from pictomark.exams.stats.overview import buckets_of, unscored_in
 from pictomark.settings import QueueSettings
 from tests.file_support import DOWNLOADS, csv_rows, read
-from tests.queueing import PICTURES
+from tests.queueing import PICTURES, entry
 from tests.support import CAT, COFFEE, write_csv
 
 FORM = DOWNLOADS / "downloaded_twice"
@@ -167,6 +167,17 @@ def test_a_change_names_the_verdict_that_it_ends_and_can_be_undone(desk, tmp_pat
     assert "Warning: Most answers to 'q1' don't fit" in capsys.readouterr().err
     assert undo_import(desk.exam, original.id) == (3, 0)
     assert not buckets_of(desk.exam)
+
+
+def test_undoing_an_import_leaves_a_later_revision_alone(desk, tmp_path):
+    rows = [["a", "cat", "A dog."], ["b", "cat", "A fox."]]
+    desk.submit([entry("a", CAT_TEXT), entry("b", CAT_TEXT)])
+    sheet = write_csv(tmp_path / "a.csv", rows, ["response_id", "prompt_id", "text"])
+    submit(desk.database, sheet, f"cat={CAT}", revise=True)
+    desk.submit([entry("a", CUP_TEXT)], revise=True)
+    assert undo_import(desk.exam, recent_imports(desk.exam)[0].id) == (0, 1)
+    desk.loop.work()
+    assert [each.response.text for each, _ in outcomes(desk.exam)] == [CUP_TEXT, CAT_TEXT]
 
 
 def test_own_ids_still_refuse_another_text_but_not_a_mended_question(database, tmp_path):

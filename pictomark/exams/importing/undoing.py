@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, and_, delete, func, insert, select, update
 
-from pictomark.db.dialects import AnyRow, clock
+from pictomark.db.dialects import AnyRow, AnySelect, clock
 from pictomark.db.import_tables import import_changes, imports
 from pictomark.db.tables import (
     LIVE,
@@ -94,11 +94,13 @@ def _require_no_later_change(connection: Connection, number: int, its: ColumnEle
 def _restore(connection: Connection, exam: Exam, change: AnyRow) -> bool:
     """The history only grows, so the earlier text, result and verdict return as a new revision."""
     id_, earlier = change.response_id, earlier_revisions.c
+    was = select(*earlier[CONTENT]).where(earlier.response_id == id_)
+    if change.revision and _is_revised_since(connection, change, was):
+        return False
     its_own = update(responses).where(responses.c.id == id_)
     connection.execute(
         its_own.values(candidate=change.candidate, other_columns=change.other_columns)
     )
-    was = select(*earlier[CONTENT]).where(earlier.response_id == id_)
     if not (old := connection.execute(was.where(earlier.revision == change.revision)).first()):
         return False
     now = clock(connection)
@@ -116,6 +118,13 @@ def _restore(connection: Connection, exam: Exam, change: AnyRow) -> bool:
         connection, exam.id, Event.RESCORED, select(responses.c.id).where(responses.c.id == id_)
     )
     return True
+
+
+def _is_revised_since(connection: Connection, change: AnyRow, earlier_texts: AnySelect) -> bool:
+    """A revision that a platform sent after the import is not the import's to take back."""
+    imported = earlier_texts.where(earlier_revisions.c.revision == change.revision + 1)
+    latest = select(*responses.c[CONTENT]).where(responses.c.id == change.response_id)
+    return connection.execute(imported).first() not in (None, connection.execute(latest).one())
 
 
 def _copy(
