@@ -30,6 +30,8 @@ def test_a_mark_counts_once_it_is_scored_and_out_of_doubt(site):
     assert graded(examiner) == {"off": "0.00"}
     for link in shown.html.select("#candidates td a"):
         examiner.get(link["href"])
+    theirs = [examiner.get(link["href"]) for link in shown.html.select("#candidates th a")]
+    assert {each.html.h1.text for each in theirs} == {f"Candidate {n}" for n in statuses(shown)}
 
     examiner.decide(examiner.get("/exams/1/review/next"), "on_topic", mark="4")
     desk.loop.work()

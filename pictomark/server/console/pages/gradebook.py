@@ -23,6 +23,7 @@ def gradebook(request: PageRequest) -> Response:
     start = candidate_of(request.exam, response) if response else typed
     page = gradebook_page(request.exam, request.artifacts, start)
     values = page._asdict() | {"wording": wording, "link": partial(request.url, "history")}
+    values["candidate_link"] = partial(request.url, "candidate")
     tables = {
         name: Markup(_tables.get_template(f"{name}.html").render(values))
         for name in ("candidates", "by_prompt")
