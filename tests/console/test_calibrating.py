@@ -22,6 +22,7 @@ from pictomark.exams.erasure import belonging_to, erase_exam, erase_responses
 from pictomark.exams.errands import ErrandKind, add_errand
 from pictomark.exams.exam import LockMode
 from pictomark.exams.rescoring.changes import changes_in_run, changes_proposed
+from pictomark.exams.rescoring.runs import start_run
 from pictomark.exams.review.browsing import FLAGGED, SAMPLE, Selection
 from pictomark.exams.review.items import review_items
 from pictomark.exams.review.verdicts import Verdict, give_verdict
@@ -120,6 +121,7 @@ def test_a_forecast_comes_true_and_an_erasure_takes_its_report(site):
     changed = changes_in_run(desk.exam, run.row.id, 0, 99)
     assert changed == changes_proposed(desk.exam, chosen.id, 0, 99)
     assert len(changed) == run.report.changed > 0
+    assert f"with calibration {chosen.version}" in head.get("/exams/1/runs/1").text
     assert head.get("/exams/1/runs/1/changes.xlsx").data.startswith(b"PK")
 
     assert "The exam has changed since" in head.get("/exams/1/calibrate?choice=0").text
@@ -261,3 +263,12 @@ def test_a_worker_scores_a_tried_answer_and_nothing_of_it_is_kept(site):
         with pytest.raises(ServiceError, match="no calibration"):
             site.context.ask(desk.exam, ErrandKind.TRY, given)
     assert stored_errands(desk) == []
+
+
+def test_a_run_names_the_default_calibration_in_words(embedded_site):
+    desk = embedded_site.desk
+    desk.score([entry("a")])
+    activate(desk.exam, "me", None, {"cat": Picture.read(CAT.with_stem("astronaut"))})
+    start_run(desk.exam, 1)
+    shown = Visitor.signed_in(embedded_site).get("/exams/1/runs/1")
+    assert "with the default calibration." in shown.text

@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from pictomark.calibration.calibration import Calibration
 from pictomark.db.tables import runs
 from pictomark.errors import NotFoundError
 from pictomark.exams.rescoring.approval import approve, reject, roll_back
@@ -13,6 +14,7 @@ from pictomark.exams.stats.overview import stale_in
 from pictomark.server.console.page_request import PageRequest
 from pictomark.server.console.routing import Pages, Who
 from pictomark.server.console.wording import counted
+from pictomark.settings import SHIPPED_MODEL
 from pictomark.workers.status import living_workers
 
 CHANGES_LISTED = 10
@@ -46,6 +48,7 @@ def run_page(request: PageRequest) -> Response:
         listed=CHANGES_LISTED,
         scale=scale_of_exam(request.artifacts, request.exam),
         overtaken=request.exam.current_calibration() != run.row.calibration,
+        by_default=run.row.calibration == Calibration.load(SHIPPED_MODEL).version,
         left=request.exam.waiting(run.row.id) if scoring else 0,
         working=scoring and bool(living_workers(request.database)),
     )
