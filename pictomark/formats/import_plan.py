@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pictomark.entries import NO_COLUMNS, Entry
 from pictomark.errors import InputError, name_a_few
 from pictomark.formats.answer_text import answer_in
-from pictomark.formats.exports.details import Sample
+from pictomark.formats.exports.details import TableSample
 from pictomark.formats.exports.export import LEADING_TITLES, Export
 from pictomark.formats.grids.grid import Grid, Line, Wanted
 from pictomark.formats.made_ids import IdMaker
@@ -88,7 +88,7 @@ class ImportPlan(NamedTuple):
             return None if "response_id" in self.wanted.required else opened.attempt_title
         if "response_id" in opened.locate(self.wanted.titles):
             return None
-        place = Sample(opened).attempt(range(len(opened.titles)))
+        place = TableSample(opened).attempt(range(len(opened.titles)))
         return "" if place is None else distinct(opened.titles)[place]
 
 

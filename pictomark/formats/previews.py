@@ -61,7 +61,7 @@ class Choices(NamedTuple):
     layout: str = ""
 
 
-class Match(NamedTuple):
+class QuestionMatch(NamedTuple):
     question: Question
     answers: int
     prompt: str
@@ -78,7 +78,7 @@ class FilePreview:
     fields: Sequence[str] = ()  # Those for which a column can be chosen.
     found: dict[str, str] = field(default_factory=dict)  # Without being told.
     columns: dict[str, str] = field(default_factory=dict)
-    matches: list[Match] = field(default_factory=list)
+    matches: list[QuestionMatch] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
     settings: dict[str, PromptSettings] = field(default_factory=dict)  # From a task column.
     attempt_title: str | None = None
@@ -193,7 +193,7 @@ def _read_table(
     if "prompt_id" not in preview.columns:
         answered = recall.prompt_answered(values[preview.columns["text"]], prompts)
         only = _chosen(choices, EVERY_ROW, prompts, prompts[0] if len(prompts) == 1 else answered)
-        preview.matches = [Match(Question(EVERY_ROW), len(grid.rows), only)]
+        preview.matches = [QuestionMatch(Question(EVERY_ROW), len(grid.rows), only)]
         _require_a_prompt(preview)
     entries = _noted(preview, ImportPlan(wanted, only).read(grid))
     if only:
@@ -201,7 +201,9 @@ def _read_table(
         return
     for name, count in Counter(each.response.prompt_id for each in entries).items():
         guess = prompt_called(name) or recall.prompt_for(Question(name), prompts) or ""
-        preview.matches.append(Match(Question(name), count, _chosen(choices, name, prompts, guess)))
+        preview.matches.append(
+            QuestionMatch(Question(name), count, _chosen(choices, name, prompts, guess))
+        )
     _take(preview, entries)
 
 
@@ -221,7 +223,7 @@ def _read_export(
             guesses = dict.fromkeys(named_pictures("", questions, {THE_ONLY_ONE: Path()}), free[0])
     for each in questions:
         prompt = _chosen(choices, each.prompt_id, prompts, guesses.get(each.prompt_id, ""))
-        preview.matches.append(Match(each, len(each.answers), prompt))
+        preview.matches.append(QuestionMatch(each, len(each.answers), prompt))
     _require_a_prompt(preview)
     taken = [each.question for each in preview.matches if each.prompt]
     plan = ImportPlan(wanted_of({}, one_picture=False), questions=[q.prompt_id for q in taken])

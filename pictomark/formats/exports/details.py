@@ -23,7 +23,7 @@ _PART_OF_NAME = re.compile("(?:last|first|sur|family|given)name")
 _ASKS_A_NAME = re.compile(r"(?:whatis)?(?:your|first|last|full)+name")
 
 
-class Sample:
+class TableSample:
     """A table's titles, and its first rows column by column."""
 
     def __init__(self, grid: Grid) -> None:

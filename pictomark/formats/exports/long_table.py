@@ -1,6 +1,6 @@
 """Reading a quiz's report that has a row for each answer, as Brightspace and Blackboard write."""
 
-from pictomark.formats.exports.details import Sample
+from pictomark.formats.exports.details import TableSample
 from pictomark.formats.exports.export import AnswerList, ListedAnswer
 from pictomark.formats.grids.grid import Grid
 from pictomark.formats.rich_text import plain_text
@@ -8,7 +8,7 @@ from pictomark.formats.titles import distinct
 
 
 def read_long_table(grid: Grid) -> AnswerList | None:
-    sample = Sample(grid)
+    sample = TableSample(grid)
     numbers = sample.titled("q", "questionid", "questionnumber", "questionno")
     if not (numbers and sample.titled("answer", "response")):
         return None

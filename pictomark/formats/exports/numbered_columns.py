@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 
 from pictomark.errors import InputError
-from pictomark.formats.exports.details import Sample
+from pictomark.formats.exports.details import TableSample
 from pictomark.formats.exports.export import Asked
 from pictomark.formats.titles import key
 
@@ -22,14 +22,14 @@ _TRANSLATED = re.compile(r"(\D{1,60}?) ?(\w?\d.{0,15})|(\D{1,60}) (\S{1,16})|(\d
 Family = dict[str, int]  # The places of the columns that share a label, by question number.
 
 
-def grade_place(sample: Sample) -> int | None:
+def grade_place(sample: TableSample) -> int | None:
     """Of Moodle's "Grade/10.00", which comes just before the questions."""
     titles = enumerate(sample.titles)
     graded = (at for at, title in titles if at > 4 and _GRADE.fullmatch(title))
     return next((at for at in graded if any(each < at for each in sample.times)), None)
 
 
-def numbered_questions(sample: Sample) -> list[Asked]:
+def numbered_questions(sample: TableSample) -> list[Asked]:
     grade = grade_place(sample)
     english = _english_families(sample, grade or 0)
     answers = english.get("response") or english.get("answer", {})
@@ -50,7 +50,7 @@ def numbered_questions(sample: Sample) -> list[Asked]:
     return [Asked(f"q{number}", at, "", wordings.get(number)) for number, at in answers.items()]
 
 
-def _english_families(sample: Sample, start: int) -> dict[str, Family]:
+def _english_families(sample: TableSample, start: int) -> dict[str, Family]:
     families: defaultdict[str, Family] = defaultdict(dict)
     for place, title in enumerate(sample.titles[start:], start):
         if found := _ENGLISH.fullmatch(title):
@@ -58,7 +58,7 @@ def _english_families(sample: Sample, start: int) -> dict[str, Family]:
     return dict(families)
 
 
-def _translated(sample: Sample, start: int) -> tuple[Family, Family]:
+def _translated(sample: TableSample, start: int) -> tuple[Family, Family]:
     """The wordings and the answers. Moodle's order is question, response, right answer."""
     families: defaultdict[str, Family] = defaultdict(dict)
     for place, title in enumerate(sample.titles[start:], start):

@@ -15,7 +15,7 @@ from pictomark.formats.exports.contents import (
     holds_scores,
     holds_sentences,
 )
-from pictomark.formats.exports.details import Sample
+from pictomark.formats.exports.details import TableSample
 from pictomark.formats.exports.export import Asked, AttemptTable
 from pictomark.formats.exports.numbered_columns import grade_place, numbered_questions
 from pictomark.formats.grids.grid import Grid, Wanted
@@ -39,7 +39,7 @@ _JOINED = (
 
 def read_wide_table(grid: Grid, only: tuple[str, ...] = ()) -> AttemptTable:
     """`only` has the titles of the answers' columns, if the user gave them."""
-    sample = Sample(grid)
+    sample = TableSample(grid)
     shapes = _by_second_row, _form, _by_id, _by_label, _worksheet
     table = next(filter(None, (read(sample) for read in shapes)), None) or _own_sheet(sample)
     if not only:
@@ -52,13 +52,13 @@ def read_wide_table(grid: Grid, only: tuple[str, ...] = ()) -> AttemptTable:
     return replace(table, asked=[known.get(at) or _by_title(sample, at) for at in places])
 
 
-def _table(kind: str, sample: Sample, asked: list[Asked]) -> AttemptTable:
+def _table(kind: str, sample: TableSample, asked: list[Asked]) -> AttemptTable:
     answers = {each.place for each in asked if not each.personal}
     details = [at for at in range(len(sample.titles)) if at not in answers]
     return AttemptTable(kind, sample.grid, asked, sample.learner(details), sample.attempt(details))
 
 
-def _by_id(sample: Sample) -> AttemptTable | None:
+def _by_id(sample: TableSample) -> AttemptTable | None:
     """Canvas's questions go by id: where they are drawn at random, their order changes."""
     asked, titles = [], list(sample.grid.titles)
     for at, (title, following) in enumerate(pairwise(sample.titles)):
@@ -77,7 +77,7 @@ def _by_id(sample: Sample) -> AttemptTable | None:
     return replace(table, grid=replace(sample.grid, titles=titles), learner=learner)
 
 
-def _by_label(sample: Sample) -> AttemptTable | None:
+def _by_label(sample: TableSample) -> AttemptTable | None:
     if not (asked := numbered_questions(sample)):
         return None
     graded = grade_place(sample) is not None
@@ -93,7 +93,7 @@ def _from_moodle(cell: str) -> str:
     return "" if cell.strip() == "-" else cell
 
 
-def _by_second_row(sample: Sample) -> AttemptTable | None:
+def _by_second_row(sample: TableSample) -> AttemptTable | None:
     """Qualtrics puts the wording there, and SurveyMonkey the kind of answer."""
     if not (subtitles := sample.grid.subtitles):
         return None
@@ -111,7 +111,7 @@ def _by_second_row(sample: Sample) -> AttemptTable | None:
     return _table("a survey's export", sample, asked) if asked else None
 
 
-def _worksheet(sample: Sample) -> AttemptTable | None:
+def _worksheet(sample: TableSample) -> AttemptTable | None:
     """A Moodle assignment's. Its text stands between the times of submission and of grading."""
     places, first = sample.titled("onlinetext"), filled(sample.columns[0])
     if not places and len(sample.titles) > 8 and all(map(_PARTICIPANT.fullmatch, first)):
@@ -124,7 +124,7 @@ def _worksheet(sample: Sample) -> AttemptTable | None:
     return replace(table, grid=grid, learner=table.learner or [0], attempt=None, clean=_from_moodle)
 
 
-def _form(sample: Sample) -> AttemptTable | None:
+def _form(sample: TableSample) -> AttemptTable | None:
     """Its questions are counted as on the form, with those that ask for a name or a class."""
     numbered = sample.keys[0] == "id" and len(sample.titles) > _MICROSOFT_DETAILS
     if numbered and sample.times[:2] == [1, 2]:
@@ -157,7 +157,7 @@ def _form(sample: Sample) -> AttemptTable | None:
     return replace(_table(kind, sample, asked), attempt=0)
 
 
-def _asked_before(sample: Sample, place: int) -> int | None:
+def _asked_before(sample: TableSample, place: int) -> int | None:
     """In any language, the columns of a question's points and feedback repeat its title."""
     title = sample.titles[place]
     for at in range(max(place - 2, 0), place):
@@ -168,7 +168,7 @@ def _asked_before(sample: Sample, place: int) -> int | None:
     return None
 
 
-def _own_sheet(sample: Sample) -> AttemptTable:
+def _own_sheet(sample: TableSample) -> AttemptTable:
     asked = [
         _by_title(sample, at)
         for at, cells in enumerate(sample.columns)
@@ -178,7 +178,7 @@ def _own_sheet(sample: Sample) -> AttemptTable:
     return _table(OWN_SHEET, sample, asked)
 
 
-def _by_title(sample: Sample, place: int) -> Asked:
+def _by_title(sample: TableSample, place: int) -> Asked:
     """A short title names the picture. A long one is the question."""
     title = " ".join(sample.titles[place].split())
     name = " ".join(distinct(title[:60] for title in sample.titles)[place].split())

@@ -31,8 +31,8 @@ _PASSING_STATUSES = (401, 408, 409, 429)
 _PASSING_REASONS = re.compile("rate limit|timestamp", re.IGNORECASE)
 
 
-class Gradebook(NamedTuple):
-    """What we know of one learner's cell in it. This is the delivery's note."""
+class GradebookCell(NamedTuple):
+    """What we know of one learner's cell in the gradebook. This is the delivery's note."""
 
     known: bool = False  # Not before the first score, nor after one that may have arrived.
     share: float | None = None  # None while it shows that a person must mark.
@@ -43,7 +43,7 @@ class Gradebook(NamedTuple):
 
 
 def send_score(destination: Destination, delivery: Delivery) -> Attempt:
-    result, before = delivery.outcome.result, Gradebook(**delivery.note)
+    result, before = delivery.outcome.result, GradebookCell(**delivery.note)
     share, by_model = _share_due(delivery), result.override is None
     stage = DeliveryStage.HELD if share is None else DeliveryStage.DELIVERED
     if share is None and by_model and before.known and before.stands_in_doubt:
@@ -73,13 +73,13 @@ def send_score(destination: Destination, delivery: Delivery) -> Attempt:
     return _taken(stage, after._replace(uncleared=uncleared))
 
 
-def _taken(stage: DeliveryStage, cell: Gradebook) -> Attempt:
+def _taken(stage: DeliveryStage, cell: GradebookCell) -> Attempt:
     if cell.uncleared:
         return Attempt(DeliveryStage.HELD, MARK_STAYS, cell._asdict())
     return Attempt(stage, note=cell._asdict())
 
 
-def _refused(reply: Reply, cell: Gradebook) -> Attempt:
+def _refused(reply: Reply, cell: GradebookCell) -> Attempt:
     """Asking again won't mend a lasting refusal, so that is shown as failed at once."""
     lasts = 400 <= reply.status < 500 and reply.status not in _PASSING_STATUSES
     lasts = lasts and not _PASSING_REASONS.search(reply.reason)
@@ -99,14 +99,16 @@ def _share_due(delivery: Delivery) -> float | None:
     return None if result.decision == Decision.REVIEW else delivery.share_of_marks
 
 
-def _may_show_ours(delivery: Delivery, cell: Gradebook) -> bool:
+def _may_show_ours(delivery: Delivery, cell: GradebookCell) -> bool:
     """If not, any mark in the cell is a teacher's."""
     if cell.known:
         return cell.share is not None
     return bool(cell.stamped_at) or delivery.replaces_another
 
 
-def _score(delivery: Delivery, share: float | None, at: float, cell: Gradebook) -> dict[str, Any]:
+def _score(
+    delivery: Delivery, share: float | None, at: float, cell: GradebookCell
+) -> dict[str, Any]:
     submitted_at = _timestamp(delivery.submitted_at)
     score = {
         "userId": delivery.route["user"],
@@ -124,7 +126,7 @@ def _score(delivery: Delivery, share: float | None, at: float, cell: Gradebook) 
     return score
 
 
-def _for_canvas(delivery: Delivery, share: float | None, cell: Gradebook) -> dict[str, Any]:
+def _for_canvas(delivery: Delivery, share: float | None, cell: GradebookCell) -> dict[str, Any]:
     # Canvas keeps any mark that it has when it gets these, so they would block a change to our own.
     spare = not _may_show_ours(delivery, cell)
     fields: dict[str, Any] = {
