@@ -1,6 +1,8 @@
 """The outbox, against a receiver that verifies with the specification's own library."""
 
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socket import SHUT_RDWR
 from threading import Barrier, Thread
 
 import pytest
@@ -34,6 +36,7 @@ class Receiver(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def do_POST(self):
+        self.server.connections.append(self.connection)
         body = self.rfile.read(int(self.headers["Content-Length"]))
         event = Webhook(self.server.secret).verify(body, dict(self.headers))
         self.server.events.append(event | {"id": self.headers["webhook-id"], "path": self.path})
@@ -51,11 +54,15 @@ class Receiver(BaseHTTPRequestHandler):
 def receiver():
     with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as server:
         server.events, server.status, server.block_on_close = [], 204, False
-        server.meanwhile = lambda: None
+        server.meanwhile, server.connections = lambda: None, []
         server.url = f"http://127.0.0.1:{server.server_port}/hook"
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
+        # A kept-alive thread would end only at exit, where Python aborts if it frees a tensor.
+        for connection in server.connections:
+            with suppress(OSError):
+                connection.shutdown(SHUT_RDWR)
 
 
 @pytest.fixture
