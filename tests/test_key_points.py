@@ -175,7 +175,7 @@ def test_a_chart_has_its_labels_and_a_copied_question_earns_nothing(rubric):
     assert cover(chart, CHART_QUESTION).earned == 0
     assert cover(chart, "Overall, it rose from 10 to 20, more than before.").earned == 0
     found = cover(chart, "Overall, more men went to the lake, which rose to 75 in 2007.")
-    assert named(found.missed)[:2] == ["the subject", "the years (only in part)"]
+    assert named(found.missed)[:2] == ["the subject", "more of the years"]
     assert "The coast" not in named(found.missed)  # It has enough of the labels.
 
 

@@ -25,9 +25,9 @@ def time_scorer(data: Path, learners: Workload, peer: float) -> None:
     library.report_rates("SAILS, 2% off topic", learners, peer)
     library.report_rates("SAILS as written, with repeats", Workload.read(data, "SAILS"), peer)
     library.report_rates("COCO", Workload.read(data, "COCO").distinct().with_strays(), peer)
-    essays = Workload.read(data, "SAILS").distinct().joined(ESSAY_WORDS).with_strays()
-    library.report_rates("essays", essays, peer, by_sentence=True)
-    library.report_rates("rooms", Workload.read(data, "rooms").distinct(), peer, by_sentence=True)
+    charts = Workload(read_responses(data / "charts/responses.csv"), data / "charts/pictures")
+    library.report_rates("charts", charts, peer)
+    library.report_rates("rooms", Workload.read(data, "rooms").distinct(), peer)
 
 
 def time_growth(learners: Workload, count: int) -> None:
@@ -87,7 +87,7 @@ def main() -> None:
         time_scorer(given.data, learners, peer.rate(tokens))
     if "stages" in given.only:
         library.report_stages(learners)
-        library.report_pictures(learners)
+        library.report_prompts(given.data)
     if "agreement" in given.only:
         library.report_agreement(
             learners._replace(responses=read_responses(given.data / "sails/responses.csv"))

@@ -14,10 +14,12 @@ from torch.profiler import ProfilerActivity, profile
 
 from benchmarks.peer import seconds
 from benchmarks.speed.workloads import Workload
+from benchmarks.task_sets import read_set
+from pictomark.demo import PICTURES
 from pictomark.encoders.dense import USES_ONEDNN, linear
 from pictomark.encoders.devices import fast_dtype
 from pictomark.encoders.pictures import Picture
-from pictomark.encoders.text import split_sentences, words_of
+from pictomark.encoders.text import MAX_WINDOW_WORDS, words_of
 from pictomark.scoring.advisories.screening import screen
 from pictomark.scoring.results import Response
 from pictomark.scoring.scorer import Scorer
@@ -25,13 +27,16 @@ from pictomark.scoring.text_batch import TextBatch
 from pictomark.scoring.windows import Windows
 from pictomark.settings import ScoringSettings
 
+TIMED_PROMPTS = 7
 _WARM_UP = ("Loadng isnt timd, fr us or fr the pear.", "Es gibt keinen Hund.")
 
 
-def loaded_scorer(second_reader: bool, pictures: dict[str, Picture]) -> Scorer:
-    """It knows the pictures, and has met none of the texts."""
+def loaded_scorer(second_reader: bool, work: Workload, pictures: dict[str, Picture]) -> Scorer:
+    """It knows the prompts, and has met none of the texts."""
     scorer = Scorer.load(second_reader=second_reader)
-    warm_up = [Response("", next(iter(pictures)), text) for text in _WARM_UP]
+    every = dict.fromkeys((each.prompt_id, each.question) for each in work.responses)
+    warm_up = [Response("", name, _WARM_UP[0], question) for name, question in every]
+    warm_up.append(Response("", next(iter(pictures)), _WARM_UP[1]))
     deque(scorer.score_responses(warm_up, pictures))
     if scorer.second_reader:
         scorer.second_reader.read(_WARM_UP)
@@ -41,14 +46,17 @@ def loaded_scorer(second_reader: bool, pictures: dict[str, Picture]) -> Scorer:
 def scorer_rate(work: Workload, *, second_reader: bool, runs: int = 3) -> float:
     pictures, times = work.pictures(), []
     for _ in range(runs):
-        results = loaded_scorer(second_reader, pictures).score_responses(work.responses, pictures)
+        results = loaded_scorer(second_reader, work, pictures).score_responses(
+            work.responses, pictures
+        )
         times.append(seconds(partial(deque, results, 0)))
     return len(work.responses) / median(times)
 
 
-def report_rates(name: str, work: Workload, peer: float, *, by_sentence: bool = False) -> None:
+def report_rates(name: str, work: Workload, peer: float) -> None:
+    """The peer must read all of a text, and takes in one window of words at a time."""
     texts = [each.text for each in work.responses]
-    peer /= fmean(len(split_sentences(text)) for text in texts) if by_sentence else 1
+    peer /= fmean(math.ceil(len(words_of(text)) / MAX_WINDOW_WORDS) for text in texts)
     ours = [scorer_rate(work, second_reader=second) for second in (True, False)]
     cells = " | ".join(f"{rate:,.0f} | {rate / peer:.1f}" for rate in ours)
     words = fmean(len(words_of(text)) for text in texts)
@@ -58,7 +66,7 @@ def report_rates(name: str, work: Workload, peer: float, *, by_sentence: bool = 
 def report_stages(work: Workload) -> None:
     """A stage's limit is its matrix operations over this machine's rate on one large product."""
     pictures = work.pictures()
-    scorer = loaded_scorer(True, pictures)
+    scorer = loaded_scorer(True, work, pictures)
     model, second, texts = scorer.model, scorer.second_reader, [r.text for r in work.responses]
     batch, rows = TextBatch(texts, model.lexicon), {name: at for at, name in enumerate(pictures)}
     pairs = [(batch.passages[each.text], rows[each.prompt_id]) for each in work.responses]
@@ -96,14 +104,21 @@ def report_agreement(work: Workload) -> None:
     print(f"\n{other} of {len(exact):,} decisions differ from float32's.", flush=True)
 
 
-def report_pictures(work: Workload) -> None:
+def report_prompts(data: Path) -> None:
+    """All that a new prompt costs, against the picture tower on one picture."""
+    stories, charts = (read_set(data / name) for name in ("stories", "charts"))
     with TemporaryDirectory() as empty:
-        encoder = Scorer(ScoringSettings.resolve(home=Path(empty))).model.encoder
-        first, *rest = work.pictures().values()
-        loading, others = (seconds(partial(encoder.views, some)) for some in ([first], rest))
-    print(
-        f"\nA new picture: {others / len(rest):.2f} s, and {loading:.1f} s for a process's first."
-    )
+        scorer = Scorer(ScoringSettings.resolve(home=Path(empty)))
+        scorer.summary(PICTURES / "cat.jpg")
+        panels = [each.parts()[0] for each in list(stories.pictures.values())[-TIMED_PROMPTS:]]
+        tower = median(seconds(partial(scorer.model.encoder.views, [each])) for each in panels)
+        print("\n| a new prompt | seconds | the tower on one picture | ratio |")
+        for name, answers in (("three pictures", stories), ("a chart", charts)):
+            asked = list(answers.questions().items())[:TIMED_PROMPTS]
+            took = median(
+                seconds(partial(scorer.summary, answers.pictures[n], q)) for n, q in asked
+            )
+            print(f"| {name} | {took:.2f} | {tower:.2f} | {took / tower:.1f} |", flush=True)
 
 
 def _operations(stage: Callable[[], object]) -> int:

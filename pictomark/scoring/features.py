@@ -17,15 +17,20 @@ from pictomark.scoring.advisories.personal import ABOUT_THE_WRITER, tells_of_wri
 from pictomark.scoring.advisories.screening import screen
 from pictomark.scoring.advisories.strays import PARTLY_OFF_TOPIC
 from pictomark.scoring.description_scores import RelevanceScores
+from pictomark.scoring.key_points.covering import (
+    NO_KEY_POINT,
+    answers_briefly,
+    coverage_of,
+    earns_nothing,
+)
 from pictomark.scoring.key_points.points import Coverage
-from pictomark.scoring.key_points.rubrics import rubric_of
 from pictomark.scoring.model import Model
 from pictomark.scoring.prompt_features import PromptFeatures
 from pictomark.scoring.prompts import Prompt, Task
 from pictomark.scoring.relevance_scores import relevance_scores
 from pictomark.scoring.results import Advisory, Response
 from pictomark.scoring.second_reader import SecondReader
-from pictomark.scoring.suspect_words import Finding, WordFlagger
+from pictomark.scoring.suspect_words import Finding
 from pictomark.scoring.task_scores import needs_task_score
 from pictomark.scoring.text_batch import TextBatch
 from pictomark.scoring.word_findings import WordFinder
@@ -35,8 +40,6 @@ CHUNK_CHARACTERS = 200_000
 RESPONSE_OVERHEAD = 20
 # In log odds. Eight frames miss much of a clip, so only a response this far off is surely so.
 CLIP_MARGIN = 5.0
-BRIEF_WORDS, BRIEF_SHARE = 3, 0.8
-NO_KEY_POINT = Advisory("no_key_point", "The response fits, but none of the key points was found.")
 NOT_JUDGED = Advisory("task_not_judged", "This model can judge only descriptions of one picture.")
 
 
@@ -119,7 +122,7 @@ class FeatureExtractor(NamedTuple):
         def found_in(text: str, prompt: PromptFeatures) -> Findings:
             scores, sentences = relevances[batch.passages[text], prompt], batch.sentences[text]
             words = finder.words(text, prompt, evenly=calibration.format == 1)
-            coverage = self._coverage(text, sentences, prompt, scores, words)
+            coverage = coverage_of(model, calibration, prompt, text, sentences, scores, words)
             literal = not needs_task_score(prompt)
             applying = {
                 PARTLY_OFF_TOPIC: scores.strays,
@@ -130,7 +133,7 @@ class FeatureExtractor(NamedTuple):
                 NOT_JUDGED: not prompt.pictures.can_be_judged,
             }
             advisories = [advisory for advisory, applies in applying.items() if applies]
-            unsure = self._is_unsure(prompt, scores.score) or _answers_briefly(
+            unsure = self._is_unsure(prompt, scores.score) or answers_briefly(
                 sentences, prompt, coverage
             )
             return Findings(advisories, unsure, scores, words, coverage)
@@ -140,7 +143,7 @@ class FeatureExtractor(NamedTuple):
             found = found_in(response.text, prompt) if screening.scorable else _NOTHING
             advisories = screening.for_response(response, lexicon)
             advisories += [each for each in found.advisories if each not in advisories]
-            if not advisories and self._earns_nothing(found):
+            if not advisories and earns_nothing(calibration, found.scores, found.coverage):
                 advisories.append(NO_KEY_POINT)
             guesswork = screening.guesswork or found.unsure
             features.append(
@@ -148,46 +151,9 @@ class FeatureExtractor(NamedTuple):
             )
         return features
 
-    def _coverage(
-        self,
-        text: str,
-        sentences: Sequence[Sentence],
-        prompt: PromptFeatures,
-        scores: RelevanceScores,
-        words: Sequence[Finding],
-    ) -> Coverage | None:
-        calibration = self.calibration
-        if not (rubric := rubric_of(prompt, self.model, calibration)):
-            return None
-        alone = list(map(calibration.relevance, scores.by_sentence or [scores.score]))
-        several = len(prompt.pictures.views) > 1
-        panels = [[n + 1 for n in each] for each in scores.pictures] if several else []
-        flagged = WordFlagger(calibration, None).flagged(words) if words else []
-        wrong = {each.start for each in flagged}
-        coverage = rubric.cover(text, sentences, alone, panels, wrong)
-        if scores.strays or calibration.relevance(scores.score) < calibration.straying[1]:
-            vouched = rubric.cover(text, sentences, [1.0] * len(alone), panels, wrong)
-            return coverage._replace(if_on_topic=vouched.earned)
-        return coverage
-
-    def _earns_nothing(self, found: Findings) -> bool:
-        """A response that fits its picture may have said it in words that we don't know."""
-        calibration, coverage = self.calibration, found.coverage
-        if not (found.scores and coverage) or coverage.earned or calibration.marker:
-            return False
-        return calibration.relevance(found.scores.score) >= calibration.straying[1]
-
     def _is_unsure(self, prompt: PromptFeatures, score: float) -> bool:
         """A picture may honestly suggest a story that shows nothing of it."""
         pictures, calibration = prompt.pictures, self.calibration
         if pictures.is_clip:
             return score >= calibration.score_of(logit(calibration.straying[0]) - CLIP_MARGIN)
         return pictures.task is Task.CREATIVE or not pictures.can_be_judged
-
-
-def _answers_briefly(
-    sentences: Sequence[Sentence], prompt: PromptFeatures, coverage: Coverage | None
-) -> bool:
-    """A word or two can answer a short question, and still give the reader too little."""
-    brief = len(sentences) == 1 and len(sentences[0].words) <= BRIEF_WORDS
-    return brief and bool(prompt.question and coverage and coverage.earned >= BRIEF_SHARE)

@@ -18,6 +18,7 @@ from pictomark.encoders.pictures import Picture
 from pictomark.encoders.printed_text import PrintedLine, printed_lines
 from pictomark.relevance.distilled import DistilledLstm
 from pictomark.relevance.model import GatedLstm
+from pictomark.scoring.key_points.vocabulary import shipped_vocabulary
 from pictomark.scoring.prompts import Prompt, Task
 from pictomark.scoring.tasks.questions import Cues, inferred_task
 from pictomark.scoring.tasks.scenes import Scenes
@@ -37,13 +38,13 @@ class PictureFeatures:
     digest: str
     task: Task
     views: Tensor  # (pictures, views, size)
-    panels: tuple[Box, ...] = (WHOLE,)
+    tables: str = ""  # The version of the tables for tasks and key points, if they had a say.
     printed: tuple[str, ...] = ()
+    panels: tuple[Box, ...] = (WHOLE,)
     is_clip: bool = False
+    scenes: Scenes | None = None  # Where only some of a response need be about the pictures.
     # For a chart, how far each kind is behind the likeliest: in the whole, and in its best view.
     chart_kinds: dict[str, tuple[float, float]] | None = None
-    scenes: Scenes | None = None  # Where only some of a response need be about the pictures.
-    tables: str = ""  # The digest of the task tables, if they had a say.
 
     @cached_property
     def overall(self) -> Tensor:
@@ -70,22 +71,15 @@ class PictureReader:
             return self.whole(picture, task or inferred_task(cues, len(parts), cues.chart))
         tables = task_tables(self._encoder.device)
         print_ = [[] if each.is_clip else printed_lines(each, self._cache_folder) for each in parts]
-        printed = tuple(line.text for lines in print_ for line in lines)
+        lines, digest = [line for its in print_ for line in its], picture.digest
+        # Both kinds of table are shipped with the code, and not with the model.
+        version = tables.digest[:6] + shipped_vocabulary().digest[:6]
         views = self._views(parts, [WHOLE], [[]] * len(parts))
         logits = tables.kind_logits(views)
-        if task is Task.CHART or (task is None and _is_chart(logits[:, 0], len(printed), cues)):
+        if task is Task.CHART or (task is None and _is_chart(logits[:, 0], len(lines), cues)):
+            printed = tuple(line.text for line in lines)
             kinds = _kinds_behind(logits[..., : len(CHART_KINDS)])
-            return PictureFeatures(
-                picture.digest,
-                Task.CHART,
-                views,
-                (WHOLE,),
-                printed,
-                False,
-                kinds,
-                None,
-                tables.digest,
-            )
+            return PictureFeatures(digest, Task.CHART, views, version, printed, chart_kinds=kinds)
         panels: tuple[Box, ...] = (WHOLE,)
         if len(parts) == 1 and not picture.is_clip:
             several = cues.several_pictures or task in (Task.STORY, Task.COMPARE)
@@ -94,16 +88,9 @@ class PictureReader:
         task = task or inferred_task(cues, len(views), is_chart=False)
         literal = task is Task.DESCRIBE and len(views) == 1 and not cues.beyond_picture
         scenes = None if literal else Scenes(views, tables, network.baseline)
+        printed = tuple(line.text for line in lines if _is_surely_print(line))
         return PictureFeatures(
-            picture.digest,
-            task,
-            views,
-            panels,
-            printed,
-            picture.is_clip,
-            None,
-            scenes,
-            tables.digest,
+            digest, task, views, version, printed, panels, picture.is_clip, scenes
         )
 
     def _views(
@@ -135,11 +122,11 @@ def _kinds_behind(logits: Tensor) -> dict[str, tuple[float, float]]:
     return dict(zip(CHART_KINDS, pairs, strict=True))
 
 
+def _is_surely_print(line: PrintedLine) -> bool:
+    """Lines in a drawing can be read as letters."""
+    return line.confidence >= SURELY_PRINT and sum(map(str.isalpha, line.text)) >= FEWEST_LETTERS
+
+
 def _large_print(lines: list[PrintedLine]) -> list[Box]:
-    return [
-        box
-        for text, box, confidence in lines
-        if confidence >= SURELY_PRINT
-        and (box.right - box.left) * (box.bottom - box.top) >= LARGE_PRINT
-        and sum(map(str.isalpha, text)) >= FEWEST_LETTERS
-    ]
+    boxes = [line.box for line in lines if _is_surely_print(line)]
+    return [box for box in boxes if (box.right - box.left) * (box.bottom - box.top) >= LARGE_PRINT]

@@ -121,10 +121,9 @@ class TaskScorer:
         # Creative writing, and a description with opinions, are weighed as a comparison is.
         log_odds = _weighed(task if task is Task.STORY else Task.COMPARE, signals)
         by_sentence = (matches.evidence.max(axis=1) - MENTION).tolist()
-        mentioned = [
-            its if self._terms(number) else ()  # "The end." is like many a picture.
-            for number, its in zip(passage, pictures_mentioned(matches.evidence), strict=True)
-        ]
+        names_something = np.array([[bool(self._terms(number))] for number in passage])
+        # "The end." is like many a picture.
+        mentioned = pictures_mentioned(np.where(names_something, matches.evidence, -np.inf))
         return TaskScore(signals, log_odds, by_sentence, mentioned, not own)
 
     def _of_charts(self, pairs: list[PromptPair]) -> Iterator[tuple[PromptPair, TaskScore]]:

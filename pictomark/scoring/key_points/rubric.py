@@ -193,10 +193,14 @@ class Rubric:
         for section, left in zip(self.sections, room, strict=True):
             if left > ROUNDING:
                 yield from [
-                    MissedPoint(f"{p.name} (only in part)" if p in covered else p.name, p.picture)
+                    MissedPoint(_more_of(p.name) if p in covered else p.name, p.picture)
                     for p in section.points
                     if not p.extra and (p not in covered or len(said[p]) < p.mentions)
                 ] or [MissedPoint("more details", section.points[0].picture)]
+
+
+def _more_of(name: str) -> str:
+    return f"more of {name}" if name.split()[0] in (*_ARTICLES, "where") else f"more {name}"
 
 
 def _main_points(found: list[Mention]) -> int:

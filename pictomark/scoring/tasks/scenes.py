@@ -101,8 +101,12 @@ def scene_signals(matches: Matches, lengths: Floats, *, story: bool) -> SceneSig
 
 
 def pictures_mentioned(evidence: Floats) -> list[tuple[int, ...]]:
-    """For each sentence, the pictures that it is about, counted from 0 and the best first."""
+    """For each sentence, the pictures that it is about, counted from 0 and the best first.
+
+    Pictures can be much alike, so a further one counts only if it has no sentence of its own.
+    """
     least = np.maximum(evidence.max(axis=1) - BELOW_BEST, MENTION)
-    order = (-evidence).argsort(axis=1)
-    counts = (evidence >= least[:, None]).sum(axis=1)
-    return [tuple(row[:count]) for row, count in zip(order.tolist(), counts.tolist(), strict=True)]
+    order, counts = (-evidence).argsort(axis=1), (evidence >= least[:, None]).sum(axis=1)
+    found = [row[:count] for row, count in zip(order.tolist(), counts.tolist(), strict=True)]
+    bests = {row[0] for row in found if row}
+    return [(*row[:1], *(each for each in row[1:] if each not in bests)) for row in found]
