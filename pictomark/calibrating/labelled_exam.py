@@ -26,6 +26,7 @@ from pictomark.scoring.second_reader import SecondReader
 from pictomark.scoring.text_batch import TextBatch
 from pictomark.scoring.wording import terms_in, wording_of
 
+STEP_CHARACTERS = 40_000  # A worker serves live responses between the steps.
 MOST_PICTURES = 2_000
 MOST_MADE_FROM, MOST_MADE_EACH = 4_000, 20
 
@@ -65,7 +66,7 @@ class _Reader:
 
     def features(self, responses: Sequence[Response]) -> Iterator[Features]:
         with progress_bar("Reading answers", len(responses)) as advance:
-            for chunk in in_chunks(responses):
+            for chunk in in_chunks(responses, STEP_CHARACTERS):
                 yield from self._extractor.extract(chunk, self.prompts, lambda _: True)
                 advance(len(chunk))
                 self._after_chunk()

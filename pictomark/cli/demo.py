@@ -38,7 +38,9 @@ def demo(
     from pictomark.exams.outcomes import outcomes
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
+    from pictomark.workers.systems import require_posix
 
+    require_posix()
     encoder = settings.encoder_dir
     SiglipFiles(encoder).path(WEIGHTS)
     with TemporaryDirectory(prefix="pictomark-demo-") as home:
