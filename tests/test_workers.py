@@ -71,7 +71,9 @@ def test_all_of_sails_through_postgresql_and_redis_equals_scoring_directly(
 
     queued = results()
     assert len(queued) == len({record["response_id"] for record in queued}) == 9_051
-    assert queued == nearly(records(pictomark("score", *inputs).stdout))
+    direct = records(pictomark("score", *inputs, "--no-cohort").stdout)
+    for one, other in zip(queued, direct, strict=True):  # A diff of all would take many minutes.
+        assert one == nearly(other)
     assert events(worker).count("batch_scored") >= 5  # Of at most 2,048, and about a second each.
     assert "dancing" not in worker.output()
 
