@@ -8,12 +8,12 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, select
 
 from pictomark.db.dialects import AnySelect, among
-from pictomark.db.search_terms import name_in
 from pictomark.db.tables import overrides, responses, results
 from pictomark.entries import Outcome
 from pictomark.errors import NotFoundError
 from pictomark.exams.exam import Exam
 from pictomark.exams.outcomes import current_outcomes, outcome
+from pictomark.writers import name_in
 
 _any_override = overrides.alias()
 

@@ -1,6 +1,6 @@
 """What a gradebook needs to know of each response."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from heapq import merge
 from typing import Any, NamedTuple
@@ -10,9 +10,9 @@ from pictomark.entries import Outcome
 from pictomark.formats.spool import Spool
 from pictomark.formats.titles import key
 from pictomark.scoring.explanation import points_not_found
+from pictomark.writers import name_in
 
 SORTED_AT_ONCE = 50_000
-_NAME_TITLES = (("fullname",), ("firstname", "lastname"), ("firstname", "surname"), ("name",))
 _key = lru_cache(4_096)(key)
 
 
@@ -51,14 +51,9 @@ class QuestionAttempt(NamedTuple):
             unfinished,
             result.decision == Decision.OFF_TOPIC,
             tuple(points_not_found(result)) if marked_by_computer else (),
-            _name_in(columns),
+            name_in(columns),
             columns.get("id") == entry.candidate and "section" in columns,
         )
-
-
-def _name_in(columns: Mapping[str, str]) -> str:
-    titles = next((each for each in _NAME_TITLES if all(map(columns.get, each))), ())
-    return " ".join(columns[title] for title in titles)
 
 
 class SortedAttempts:
