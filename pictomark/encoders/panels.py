@@ -38,7 +38,7 @@ Piece = tuple[Span, Span]  # Its columns and its rows.
 Shares = NDArray[np.float64]
 
 
-class _Layout(NamedTuple):
+class _Split(NamedTuple):
     cost: float
     width: float  # Of a typical panel, with its margins.
     height: float
@@ -138,9 +138,9 @@ class _Search:
     def __init__(self, image: Image.Image) -> None:
         self._lines = _Lines(image), _Lines(image.transpose(Image.Transpose.TRANSPOSE))
         self._smallest = SMALLEST_PANEL * math.sqrt(image.width * image.height)
-        self._known: dict[Piece, dict[int, _Layout]] = {}
+        self._known: dict[Piece, dict[int, _Split]] = {}
 
-    def layouts(self, piece: Piece, lenient: bool = True) -> dict[int, _Layout]:
+    def layouts(self, piece: Piece, lenient: bool = True) -> dict[int, _Split]:
         """The cheapest for each number of panels."""
         piece = self._filled(piece)
         if piece in self._known:
@@ -151,7 +151,7 @@ class _Search:
         columns, rows = map(_inner, piece)
         blank = self._lines[0].plain_runs(columns, rows) == [columns]
         cost = min(_shape_cost(piece), _shape_cost(shown)) + BLANK_COST * blank
-        best = {1: _Layout(cost, width, height, (shown,))}
+        best = {1: _Split(cost, width, height, (shown,))}
         self._known[piece] = best
         for axis in (0, 1) if len(self._known) < MOST_PIECES else ():
             for evidence, at in self._cuts(piece, content, axis, lenient):
@@ -261,12 +261,12 @@ def _area(piece: Piece) -> int:
     return math.prod(end - start for start, end in piece)
 
 
-def _together(first: _Layout, second: _Layout, cost: float) -> _Layout:
+def _together(first: _Split, second: _Split, cost: float) -> _Split:
     width, height = (first.width + second.width) / 2, (first.height + second.height) / 2
-    return _Layout(cost, width, height, first.panels + second.panels)
+    return _Split(cost, width, height, first.panels + second.panels)
 
 
-def _mismatch_cost(first: _Layout, second: _Layout) -> float:
+def _mismatch_cost(first: _Split, second: _Split) -> float:
     """The panels of one page are of about one size, and a row's are of one height."""
     widths, heights = math.log(first.width / second.width), math.log(first.height / second.height)
     return 0.5 * max(abs(widths) - 0.35, 0) + max(abs(heights) - 0.2, 0)

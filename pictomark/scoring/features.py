@@ -43,7 +43,9 @@ CLIP_MARGIN = 5.0
 NOT_JUDGED = Advisory("task_not_judged", "This model can judge only descriptions of one picture.")
 
 
-def in_chunks(responses: Iterable[Response], size: int = CHUNK_CHARACTERS) -> Iterator[list[Response]]:
+def in_chunks(
+    responses: Iterable[Response], size: int = CHUNK_CHARACTERS
+) -> Iterator[list[Response]]:
     chunk, characters = [], 0
     for response in responses:
         chunk.append(response)

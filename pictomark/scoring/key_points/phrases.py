@@ -8,7 +8,7 @@ from dataclasses import replace
 from pictomark.encoders.text import words_of
 from pictomark.scoring.key_points.denial import DENIALS, denied_places
 from pictomark.scoring.key_points.pictures import whole_picture_name
-from pictomark.scoring.key_points.points import Point, Wording, exact_wording
+from pictomark.scoring.key_points.points import Phrasing, Point, exact_wording
 from pictomark.scoring.key_points.questions import REQUESTS, request_point
 from pictomark.scoring.key_points.vocabulary import Vocabulary
 from pictomark.scoring.key_points.word_lists import VAGUE
@@ -20,11 +20,11 @@ _QUOTES = '"\u201c\u201d'
 _NUMBERS = frozenset({"one", "two", "three", "four", "five"})
 
 
-def loose_wording(words: Sequence[str], vocabulary: Vocabulary, share: float) -> Wording:
+def loose_wording(words: Sequence[str], vocabulary: Vocabulary, share: float) -> Phrasing:
     """That share of the words, or of their stand-ins, anywhere in one sentence."""
     stems = dict.fromkeys(map(vocabulary.stem, words))
     slots = tuple(vocabulary.with_stand_ins([stem]) for stem in stems)
-    return Wording(slots, math.ceil(share * len(slots)))
+    return Phrasing(slots, math.ceil(share * len(slots)))
 
 
 def examiners_point(point: KeyPoint, vocabulary: Vocabulary, pictures: int) -> Point:
@@ -41,7 +41,7 @@ def examiners_point(point: KeyPoint, vocabulary: Vocabulary, pictures: int) -> P
     )
 
 
-def _wording(phrase: str, vocabulary: Vocabulary) -> Wording:
+def _wording(phrase: str, vocabulary: Vocabulary) -> Phrasing:
     words = words_of(phrase)
     telling = [word for word in words if word not in FUNCTION_WORDS or word in _NUMBERS]
     if not telling or (phrase[0] in _QUOTES and phrase[-1] in _QUOTES):
@@ -51,7 +51,7 @@ def _wording(phrase: str, vocabulary: Vocabulary) -> Wording:
     # "No helmet" is covered by "without a helmet", and not by "a helmet".
     slots = loose_wording([w for w in telling if w not in DENIALS], vocabulary, 1).slots
     denial = frozenset(map(vocabulary.stem, DENIALS))
-    return Wording((*slots, denial), len(slots) + 1, deniable=False)
+    return Phrasing((*slots, denial), len(slots) + 1, deniable=False)
 
 
 def word_usage(answers: Sequence[str], vocabulary: Vocabulary) -> dict[str, float]:

@@ -4,7 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pictomark.scoring.key_points.points import ANY_VERB, Condition, Point, Section, Wording, any_of
+from pictomark.scoring.key_points.points import (
+    ANY_VERB,
+    Condition,
+    Phrasing,
+    Point,
+    Section,
+    any_of,
+)
 from pictomark.scoring.key_points.shown_words import Shown
 from pictomark.scoring.key_points.vocabulary import WordKind
 
@@ -93,7 +100,7 @@ def fact_section(shown: Sequence[Shown]) -> Section:
     return Section.needing_all([Point("something in the picture", _any_shown(shown))])
 
 
-def _any_shown(shown: Sequence[Shown]) -> tuple[Wording, ...]:
+def _any_shown(shown: Sequence[Shown]) -> tuple[Phrasing, ...]:
     return any_of(frozenset(stem for each in shown for stem in each.stems))
 
 
@@ -105,6 +112,6 @@ def _action_point(shown: Sequence[Shown], weight: float) -> Point:
     """An action has many wordings, so any verb will do in a sentence that is surely relevant."""
     actions = [each for each in shown if each.kind is WordKind.ACTION]
     likely = [each for each in actions if each.odds >= ACTION_ODDS]
-    wordings = (*_any_shown(likely), Wording((frozenset({ANY_VERB}),), when_sure=True))
+    wordings = (*_any_shown(likely), Phrasing((frozenset({ANY_VERB}),), when_sure=True))
     name, *also = [each.name for each in likely] or ["the action"]
     return Point(name, wordings, weight, also=tuple(also))

@@ -11,7 +11,7 @@ from pictomark.scoring.key_points.vocabulary import Vocabulary
 ANY_NUMBER, ANY_VERB = "<number>", "<verb>"
 
 
-class Wording(NamedTuple):
+class Phrasing(NamedTuple):
     """One way to say a point. Each slot holds the stems that can fill it."""
 
     slots: tuple[frozenset[str], ...]
@@ -32,7 +32,7 @@ class Condition(Enum):
 @dataclass(frozen=True, eq=False)
 class Point:
     name: str
-    wordings: tuple[Wording, ...]  # With none, any sentence about its picture covers it.
+    wordings: tuple[Phrasing, ...]  # With none, any sentence about its picture covers it.
     weight: float = 1.0
     picture: int | None = None  # Which of several it is in, from 1.
     mentions: int = (
@@ -76,11 +76,11 @@ class Coverage(NamedTuple):
     if_on_topic: float | None = None  # What a doubted response earns once an examiner passes it.
 
 
-def any_of(stems: frozenset[str]) -> tuple[Wording, ...]:
-    return (Wording((stems,)),)
+def any_of(stems: frozenset[str]) -> tuple[Phrasing, ...]:
+    return (Phrasing((stems,)),)
 
 
-def exact_wording(phrase: str, vocabulary: Vocabulary) -> Wording:
+def exact_wording(phrase: str, vocabulary: Vocabulary) -> Phrasing:
     """These very words, in any of their forms, and at most one other among them."""
     slots = tuple(frozenset({vocabulary.stem(word)}) for word in words_of(phrase))
-    return Wording(slots, len(slots), len(slots), deniable=False)
+    return Phrasing(slots, len(slots), len(slots), deniable=False)

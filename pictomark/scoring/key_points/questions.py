@@ -10,8 +10,8 @@ from pictomark.scoring.key_points.points import (
     ANY_NUMBER,
     ANY_VERB,
     Condition,
+    Phrasing,
     Point,
-    Wording,
     exact_wording,
 )
 from pictomark.scoring.key_points.vocabulary import Vocabulary
@@ -103,7 +103,7 @@ def fact_asked(question: str) -> str | None:
 def request_point(name: str, vocabulary: Vocabulary, weight: float = 1.0) -> Point:
     request = REQUESTS[name]
     wordings = tuple(
-        Wording((frozenset({phrase}),), deniable=False)
+        Phrasing((frozenset({phrase}),), deniable=False)
         if phrase in (ANY_NUMBER, ANY_VERB)
         else exact_wording(phrase, vocabulary)
         for phrase in request.phrases

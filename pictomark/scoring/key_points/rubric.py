@@ -12,9 +12,9 @@ from pictomark.scoring.key_points.points import (
     Coverage,
     EarnedPoint,
     MissedPoint,
+    Phrasing,
     Point,
     Section,
-    Wording,
 )
 from pictomark.scoring.prompts import MOST_KEY_POINTS, MOST_WORDINGS, KeyPoint
 
@@ -58,7 +58,7 @@ class Rubric:
         }
         self._content = {p for each in self.sections if each.is_content for p in each.points}
         self._whole_pictures = {p.picture: p for p in self._section_of if not p.wordings}
-        wordings: defaultdict[str, list[tuple[Point, Wording]]] = defaultdict(list)
+        wordings: defaultdict[str, list[tuple[Point, Phrasing]]] = defaultdict(list)
         for point in self._section_of:
             for wording in point.wordings:
                 # If this many slots stay empty, the wording can't be complete.
@@ -208,7 +208,7 @@ def _main_points(found: list[Mention]) -> int:
     return len({each.stem for each in gated if not each.point.extra})
 
 
-def _filled(wording: Wording, stems: list[Stems], place: int, barred: Collection[int]) -> set[int]:
+def _filled(wording: Phrasing, stems: list[Stems], place: int, barred: Collection[int]) -> set[int]:
     """The places of the words that fill its slots, as near to `place` as can be."""
     near = range(max(0, place - wording.reach), min(len(stems), place + wording.reach + 1))
     filled: set[int] = set()
