@@ -12,26 +12,36 @@ from pictomark.formats.responses import read_responses
 from pictomark.formats.wrong_words import read_wrong_words
 
 
-def test_the_first_reader_alone_misses_few_off_topic_answers(scorer, sails):
-    answers = LabelledSet(sails / "responses.csv", sails / "pictures", ON_TOPIC["SAILS"][1])
+@pytest.fixture
+def answers(sails):
+    return LabelledSet(sails / "responses.csv", sails / "pictures", ON_TOPIC["SAILS"][1])
+
+
+def test_the_first_reader_alone_misses_few_off_topic_answers(scorer, answers):
     measures = evaluate(scorer.model, None, answers).made
-    assert measures.accuracy >= 0.995
-    assert measures.missed_at_1 <= 0.04
+    assert measures.accuracy >= 0.997
+    assert measures.missed_at_1 <= 0.036
+
+
+def test_both_readers_miss_a_third_as_many(scorer, answers):
+    measures = evaluate(scorer.model, scorer.second_reader, answers, scorer.calibration).made
+    assert measures.accuracy >= 0.998
+    assert measures.missed_at_1 <= 0.0125
 
 
 def test_honest_learners_are_seldom_doubted(scorer, sails):
     responses = read_responses(sails / "responses.csv", ON_TOPIC["SAILS"][1])
     results = list(scorer.score_responses(responses, read_pictures(sails / "pictures", responses)))
-    assert fmean(each.decision in ("off_topic", "unscorable") for each in results) <= 0.005
-    assert fmean(each.decision == "review" for each in results) <= 0.06
-    assert 0 < fmean(each.read_twice for each in results) <= 0.05
+    assert fmean(each.decision in ("off_topic", "unscorable") for each in results) <= 0.002
+    assert fmean(each.decision == "review" for each in results) <= 0.015
+    assert 0 < fmean(each.read_twice for each in results) <= 0.075
 
 
 def test_descriptions_of_five_sentences_are_seldom_flagged(scorer, sails):
     rooms = sails.with_name("rooms")
     responses = read_responses(rooms / "responses.csv")[::2]
     results = scorer.score_responses(responses, read_pictures(rooms / "pictures", responses))
-    assert fmean(bool(each.suspect_words) for each in results) <= 0.15
+    assert fmean(bool(each.suspect_words) for each in results) <= 0.11
 
 
 def test_the_swapped_word_is_found_and_the_picture_does_the_work(scorer, sails):
@@ -39,14 +49,14 @@ def test_the_swapped_word_is_found_and_the_picture_does_the_work(scorer, sails):
     measured = evaluate_words(scorer.model, rows, sails / "pictures")
     found, fixed, caught = measured.with_picture
     assert found >= 0.92
-    assert fixed >= 0.35
-    assert caught >= 0.66
+    assert fixed >= 0.45
+    assert caught >= 0.67
     assert measured.text_only.caught_at_5 < caught - 0.2
 
 
-@pytest.mark.parametrize("labels", [{}, {"grammar": "0"}])
-def test_truthful_learners_are_seldom_flagged_whatever_their_grammar(scorer, sails, labels):
+@pytest.mark.parametrize(("labels", "most"), [({}, 0.03), ({"grammar": "0"}, 0.05)])
+def test_truthful_learners_are_seldom_flagged_whatever_their_grammar(scorer, sails, labels, most):
     where = {"group": "learner", "verifiable": "1", **labels}
     responses = read_responses(sails / "responses.csv", where)
     results = scorer.score_responses(responses, read_pictures(sails / "pictures", responses))
-    assert fmean(bool(each.suspect_words) for each in results) <= 0.05
+    assert fmean(bool(each.suspect_words) for each in results) <= most

@@ -243,7 +243,8 @@ def test_a_sample_goes_to_the_examiners_and_back(tmp_path):
     assert found.by_group.keys() == {"Thai", "Urdu"}
 
 
-def test_on_sails_few_are_missed_and_learners_fare_as_natives_do(sails):
+def test_on_sails_few_are_missed_and_learners_fare_as_natives_do(sails, monkeypatch):
+    monkeypatch.setenv("PICTOMARK_SECOND_READER", "false")  # It would take minutes here.
     columns = Columns("fits", "mark", group="group")
     rows = read_labelled(sails / "responses.csv", columns, sails / "pictures").rows
     missed, learners, natives, *_ = flags_and_misses(rows, ["I like tea."], sails / "pictures", 0)

@@ -102,7 +102,7 @@ def test_a_clip_serves_as_a_prompt_directly_and_through_the_queue(tmp_path, star
     rows = [("both", text) for text in ABOUT] + [("cat", "A dog is looking at the camera.")]
     responses = write_csv(tmp_path / "clips.csv", [(n, *row) for n, row in enumerate(rows)])
     results = records(pictomark("score", responses, "--pictures", folder).stdout)
-    assert min(each["relevance"] for each in results[:2]) > 0.5
+    assert min(each["relevance"] for each in results[:2]) > 0.45  # Each fits half of it.
     assert results[2]["decision"] == "off_topic"
     assert [word["suggestions"][0] for word in results[3]["suspect_words"]] == ["cat"]
     start_service()

@@ -56,6 +56,8 @@ def learn_cohort(
     base = scorer.calibration.model_copy(update={"cohort": None})
     prompts = {prompt_id: as_prompt(each) for prompt_id, each in pictures.items()}
     sample, counts = _sample(responses, prompts, fewest)
+    if not sample:  # The second reader needn't be opened.
+        return LearntCohort(base, [])
     asked = {id_: prompts[id_] for id_ in sorted({each.prompt_id for each in sample})}
     read = read_unlabelled(scorer.model, scorer.second_reader, base, sample, asked, after_chunk)
     if not read:

@@ -246,11 +246,18 @@ def test_a_file_and_the_console_give_one_calibration(embedded_site, tmp_path):
     for name, picture in ("cat", CAT), ("cup", COFFEE):
         (folder / f"{name}{picture.suffix}").write_bytes(picture.read_bytes())
     done = calibrate(
-        file, label_column="fits", pictures=folder, out=tmp_path / "out", max_false_flags=0.05
+        file,
+        label_column="fits",
+        pictures=folder,
+        out=tmp_path / "out",
+        max_false_flags=0.05,
+        scale="0:5:0.5",
     )
     ours, theirs = Calibration.parse(stored, ""), Calibration.load(done.calibration)
     named = {"fitted_on": True, "exam": {"name"}}
-    assert ours.model_dump_json(exclude=named) == theirs.model_dump_json(exclude=named)
+    assert ours.model_dump(mode="json", exclude=named) == theirs.model_dump(
+        mode="json", exclude=named
+    )
 
 
 def test_a_worker_scores_a_tried_answer_and_nothing_of_it_is_kept(site):

@@ -63,7 +63,7 @@ def test_an_encoding_is_asked_for_and_remembered_but_never_forced_on_unicode(emb
 def test_no_verdict_ends_unseen(embedded_site):
     desk, head = embedded_site.desk, Visitor.signed_in(embedded_site)
     desk.score([entry("1", OFF_TOPIC)])
-    shown = uploaded(head, f"response_id,prompt_id,text\n1,cat,{ON_TOPIC}".encode())
+    shown = uploaded(head, f'response_id,prompt_id,text\n1,cat,"{ON_TOPIC}"'.encode())
     override(desk.artifacts, desk.exam, "1", Decision.OFF_TOPIC, examiner="B", reason="No cat.")
     refused = head.post(f"{shown.url}/import", 409, revise="on", verdicts=shown.value("verdicts"))
     assert "This ends 1 verdict." in refused.text

@@ -70,7 +70,7 @@ def test_later_doubt_leaves_a_pass_in_place_but_takes_back_a_zero(course):
 
 
 def test_a_response_that_we_fail_to_score_gets_no_mark(course, monkeypatch):
-    def fail(_, jobs):
+    def fail(_, jobs, _seconds):
         return {job.id: "a fault of ours" for job in jobs}
 
     monkeypatch.setattr(course.desk.loop.batches, "score", fail)
