@@ -146,6 +146,8 @@ class Scorer:
     ) -> Iterator[tuple[Result, RawScores]]:
         calibration = self.calibration
         prompts = {prompt_id: as_prompt(each) for prompt_id, each in pictures.items()}
+        # A damaged picture or a missing encoder is an error before any result is given.
+        self.model.encoder.views([part for each, _ in prompts.values() for part in each.parts()])
         unknown = [each for each, _ in prompts.values() if not calibration.knows(each.digest)]
         if calibration.exam:
             self._warn_of_strangers(unknown)
