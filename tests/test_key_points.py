@@ -179,6 +179,23 @@ def test_a_chart_has_its_labels_and_a_copied_question_earns_nothing(rubric):
     assert "The coast" not in named(found.missed)  # It has enough of the labels.
 
 
+@pytest.mark.parametrize(
+    ("shown", "is_process"),
+    [
+        ("how people travelled to work", False),
+        ("how much oil was produced", False),
+        ("how tea is made", True),
+        ("how a pump works", True),
+    ],
+)
+def test_only_a_process_is_asked_for_its_stages(rubric, shown, is_process):
+    lines = [*CHART_LINES, "Workers ("]
+    chart = rubric("cat", task=Task.CHART, question=f"It shows {shown}.", lines=lines)
+    names = named(chart.key_points())
+    assert ("the order of the stages" in names) is is_process
+    assert "Workers" in names
+
+
 def test_examiners_points_replace_ours_and_keep_their_weights(rubric):
     points = (
         KeyPoint(name="a man riding a bicycle", also=("cyclist",), weight=3),

@@ -22,13 +22,16 @@ YEAR = re.compile(r"(1[89]|20)\d\d")
 _RANGE = re.compile(r"\d\d? ?[-\u2013] ?\d\d")  # An age group.
 _NUMBERING = re.compile(r"^\d+[.)]\s")
 _WATERMARK = re.compile(r"www\.|\.(com|net|org)\b|ielts|toefl|\u00a9|^source\b", re.IGNORECASE)
-_PROCESS = re.compile(r"\b(process|stages?|steps?|cycle|how .*(made|produced|works?))\b")
+# "How people go to work" and "how much is produced" are about figures.
+_PROCESS = re.compile(
+    r"\b(process|stages?|steps?|cycle|how (?!many|much).*(made|produced|(?<!to )(?<!at )works?))\b"
+)
 _MAP = re.compile(r"\b(maps?|plans?|layout)\b")
 
 
 def chart_sections(lines: Sequence[str], question: str, vocabulary: Vocabulary) -> list[Section]:
     lines = [
-        _NUMBERING.sub("", line).strip(" -\u2022*:,.;")
+        _NUMBERING.sub("", line).strip(" -\u2022*:,.;").rstrip("( ")
         for line in lines
         if not _WATERMARK.search(line)
     ]
