@@ -42,12 +42,25 @@ def test_each_kind_of_answer_gets_its_points_and_feedback(lms, grader):
     assert [entry.candidate for entry, _ in stored] == [f"anon-{at}" for at in range(6)]
     seen = [lms("look", number) for number in numbers]
     assert [(result.decision, result.mark) for _, result in stored[1:3]] == [("review", 0.5)] * 2
-    assert [each["points"] for each in seen] == [[5], [1], [1], [0], [0], [0]]
+    assert [each["points"] for each in seen] == [[5], [1], [1], [0], [0], [1]]
     assert [each["correct"] for each in seen] == [True, False, False, False, False, False]
     phrases = "is about", "may be “cat”", "repeats", "does not seem", "no words", "English"
     for phrase, each in zip(phrases, seen, strict=True):
         assert phrase in each["msg"]
     assert grader.unsent() == ({}, [])
+
+
+@pytest.mark.parametrize("text", ["猫がカメラを見ています。", "12 34"])
+def test_a_response_that_we_cant_mark_is_no_zero_and_an_examiner_can_mark_it(lms, grader, text):
+    number = lms.submit(text)
+    grader.grade()
+    assert lms.state(number) == ("retired", [1])
+    assert "a provisional grade" in lms("look", number)["msg"]
+    grader.override(Decision.UNSCORABLE)
+    assert grader.unsent() == ({}, [])
+    name = grader.override(Decision.UNSCORABLE, 4)
+    changes = changes_due(grader.desk.database, grader.destination)
+    assert changes == [(name, "anon-1", "cat", 0.2, 0.8)]
 
 
 def test_an_item_offered_on_every_poll_is_stored_once_and_a_new_attempt_again(lms, grader):

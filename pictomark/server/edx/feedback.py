@@ -16,13 +16,15 @@ _ASK = "If you think this is wrong, please tell the course team."
 
 def feedback(outcome: Outcome, share: float) -> str:
     result = outcome.result
-    marker = "an examiner" if result.override else "a computer"
-    verdict, *reasons = explanation(result, can_wait=False)
+    source = "marked by an examiner" if result.override else "marked by a computer"
+    if result.mark is None and share:
+        source = "a provisional grade"
+    finding, *reasons = explanation(result, can_wait=False)
     remarks = list(dict.fromkeys([*reasons, *_remarks(outcome)]))[:MOST_REMARKS]
     listed = "".join(f"<li>{xml_text(remark)}</li>" for remark in remarks)
     return (
-        f"<div><p><strong>Content: {share:.0%}</strong> (marked by {marker})</p>"
-        f"<p>{xml_text(verdict)}</p>{listed and f'<ul>{listed}</ul>'}{_marked(outcome)}</div>"
+        f"<div><p><strong>Content: {share:.0%}</strong> ({source})</p>"
+        f"<p>{xml_text(finding)}</p>{listed and f'<ul>{listed}</ul>'}{_marked(outcome)}</div>"
     )
 
 

@@ -8,6 +8,7 @@ from pictomark.exams.delivery.attempts import Attempt, Delivery
 from pictomark.exams.delivery.destinations import Destination
 from pictomark.exams.delivery.outbox import DeliveryStage, Route
 from pictomark.exams.overrides import mark_for
+from pictomark.server.blanks import is_plainly_blank
 from pictomark.server.edx.feedback import feedback
 from pictomark.server.edx.queues import Queue
 
@@ -22,10 +23,7 @@ def route_back(destination: Destination, header: str) -> Route:
 
 
 def send(destination: Destination, delivery: Delivery) -> Attempt:
-    header, share = delivery.route[HEADER], round(_with_benefit(delivery).share_of_marks or 0.0, 6)
-    result = delivery.outcome.result
-    if result.decision == Decision.REVIEW and not result.override:
-        share = max(share, LEAST_IN_DOUBT)
+    header, share = delivery.route[HEADER], round(_share_due(delivery), 6)
     note = {**delivery.note, CURRENT: share}
     # Under a new key, an item that was answered has come back because the LMS didn't result it.
     if note.get(HEADER) != header:
@@ -38,6 +36,16 @@ def send(destination: Destination, delivery: Delivery) -> Attempt:
         f"See `pictomark destinations edx-changes {destination.id}`."
     )
     return Attempt(DeliveryStage.HELD, change, note)
+
+
+def _share_due(delivery: Delivery) -> float:
+    """One that we can't mark isn't held for an examiner: edx-submissions would soon fail it."""
+    result, share = delivery.outcome.result, _with_benefit(delivery).share_of_marks
+    if share is None:
+        return 0.0 if is_plainly_blank(delivery.outcome) else LEAST_IN_DOUBT
+    if result.decision == Decision.REVIEW and not result.override:
+        return max(share, LEAST_IN_DOUBT)
+    return share
 
 
 def _with_benefit(delivery: Delivery) -> Delivery:
