@@ -25,10 +25,12 @@ CLIENT, DEPLOYMENT = "the-client", "the-deployment"
 ROLES = "http://purl.imsglobal.org/vocab/lis/v2/"
 LEARNER, INSTRUCTOR = f"{ROLES}membership#Learner", f"{ROLES}membership#Instructor"
 CANVAS = "https://canvas.instructure.com/lti/submission"
-# LTI Platform Storage, which the library lacks.
+RESULTS = "https://purl.imsglobal.org/spec/lti-ags/scope/result.readonly"
+# LTI Platform Storage, which the library lacks. It is as slow to reply as a busy page can be.
 STORAGE = """<script>const kept = {}; addEventListener("message", ({data, source, origin}) => {
   if (data.subject === "lti.put_data") kept[data.key] = data.value;
-  source.postMessage({...data, subject: data.subject + ".response", value: kept[data.key]}, origin);
+  const reply = {...data, subject: data.subject + ".response", value: kept[data.key]};
+  setTimeout(() => source.postMessage(reply, origin), data.subject === "lti.get_data" ? 1200 : 0);
 })</script>"""
 
 
@@ -104,6 +106,7 @@ class Lms:
         names = ("course", "auth", "certs", "token", "chosen")
         routes = [Route(f"/{name}", getattr(lms, name), methods=["GET", "POST"]) for name in names]
         routes.append(Route("/{start:path}/lineitem/scores", lms.score, methods=["POST"]))
+        routes.append(Route("/{start:path}/lineitem/results", lms.results))
         with listen("127.0.0.1", 0) as listener, serving(listener, Starlette(routes=routes)):
             lms.url = f"http://localhost:{listener.getsockname()[1]}"
             yield lms
@@ -116,6 +119,15 @@ class Lms:
         self.scores, self.links, self.tokens_given = [], [], 0
         self.refusal = self.lost_answer = None
         self.in_canvas, self.bodies, self.attempts = {}, {}, 1
+        self.reported, self.refused_scope = {}, None
+
+    def act_as_canvas(self):
+        self.line_item = f"{self.url}/api/lti/courses/1/lineitem?type_id=3"
+
+    def mark_by_hand(self, user, mark):
+        """On an assignment of five points."""
+        self.in_canvas[user] = mark
+        self.reported[user] = {"resultScore": mark, "resultMaximum": 5}
 
     def login_address(self, user, hint):
         login = Login(None, self.config)
@@ -167,6 +179,8 @@ class Lms:
         form = dict(await request.form())
         claims = self.config.tool_validate_and_decode(form["client_assertion"])
         assert (claims["iss"], claims["sub"], claims["aud"]) == (CLIENT, CLIENT, str(request.url))
+        if self.refused_scope in form["scope"].split():
+            return JSONResponse({"error": "invalid_scope", "error_description": "No."}, 400)
         self.tokens_given += 1
         return JSONResponse(self.config.get_access_token(form))
 
@@ -196,7 +210,19 @@ class Lms:
         status = gradebook.handle_resp(gradebook.handle_update_score, line_item_id=self).code
         if status < 300:
             self.as_canvas_would(score["userId"], score.get("scoreGiven"), **score[CANVAS])
+            # Canvas reports a tool's last score, even if the gradebook kept another grade.
+            sent = score.get("scoreGiven"), score.get("scoreMaximum")
+            self.reported[score["userId"]] = {"resultScore": sent[0], "resultMaximum": sent[1]}
         return Response(status_code=self.lost_answer or status)
+
+    def results(self, request):
+        if self.refusal:
+            return self.refusal
+        token = request.headers["authorization"].removeprefix("Bearer ")
+        assert self.config.validate_token(token, [RESULTS])
+        found = self.reported.get(user := request.query_params["user_id"])
+        given = {name: value for name, value in (found or {}).items() if value is not None}
+        return JSONResponse([{"userId": user, **given}] if found else [])
 
     def as_canvas_would(self, user, mark, new_submission, preserve_score=False, **extension):
         """Its `prioritize_non_tool_grade` keeps any mark, whoever gave it."""

@@ -163,17 +163,6 @@ def test_each_platforms_reason_is_kept_and_only_a_passing_one_is_retried(course)
         assert [(each.stage, each.error) for each in course.unsent()[1]] == [(stage, error)]
 
 
-def test_canvas_gets_the_text_and_keeps_a_mark_that_a_teacher_gave_first(course):
-    lms = course.lms
-    lms.in_canvas["marked"] = 3
-    course.answer(DOUBTFUL, "marked")
-    course.override(Decision.ON_TOPIC, 4, "marked")
-    course.answer(f"{ON_TOPIC}\n<cat> & I")
-    course.override(Decision.ON_TOPIC, 2.5)
-    assert lms.in_canvas == {"marked": 3, "7": 2.5}
-    assert lms.bodies["7"] == [f"<p>{ON_TOPIC}<br>&lt;cat&gt; &amp; I</p>"]
-
-
 def test_a_mark_that_open_edx_cant_clear_is_shown_until_an_examiner_replaces_it(course):
     course.lms.line_item = f"{course.lms.url}/api/lti_consumer/v1/lti/1/lineitem?type_id=3"
     course.answer(OFF_TOPIC)
@@ -223,6 +212,7 @@ def test_a_change_of_scale_sends_only_the_marks_whose_share_has_changed(course):
 @pytest.mark.parametrize("attempts", [1, 2])
 def test_after_a_change_of_prompt_only_the_newer_answer_is_sent(course_on_each_database, attempts):
     course, lms = course_on_each_database, course_on_each_database.lms
+    lms.act_as_canvas()
     lms.attempts = attempts
     course.answer(ON_TOPIC)
     course.answer(ON_TOPIC, "wrote once")
@@ -238,6 +228,7 @@ def test_after_a_change_of_prompt_only_the_newer_answer_is_sent(course_on_each_d
 
 def test_a_score_whose_answer_was_lost_is_put_right(course):
     lms = course.lms
+    lms.act_as_canvas()
     lms.lost_answer = 504
     course.answer(ON_TOPIC)
     lms.lost_answer = None

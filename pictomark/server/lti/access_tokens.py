@@ -1,4 +1,4 @@
-"""The tokens that let us write to a platform's gradebook, each kept until it nearly expires."""
+"""The tokens that let us use a platform's gradebook, each kept until it nearly expires."""
 
 import json
 import re
@@ -7,27 +7,33 @@ import time
 from urllib.parse import urlencode
 
 from pictomark.errors import ServiceError
-from pictomark.server.lti.messages import SCORE_SCOPE
 from pictomark.server.lti.platforms import Platform
 from pictomark.server.outgoing import request
 
 USUAL_SECONDS, MARGIN_SECONDS = 3_600, 60
-_KEPT: dict[str, tuple[str, float]] = {}  # By the id of our key, which is one platform's alone.
+# By the id of our key, which is one platform's alone, and the scope.
+_KEPT: dict[tuple[str, str], tuple[str, float]] = {}
 
 
-def access_token(platform: Platform) -> str:
-    token, until = _KEPT.get(platform.keys.public["kid"], ("", 0))
+class ScopeRefusedError(ServiceError):
+    """The platform's administrator hasn't given the tool that permission."""
+
+
+def access_token(platform: Platform, scope: str) -> str:
+    """Each scope has its own token, because Canvas gives none if it refuses any scope."""
+    key = platform.keys.public["kid"], scope
+    token, until = _KEPT.get(key, ("", 0))
     if not token or time.monotonic() >= until:
-        token, seconds = _ask_for_token(platform)
-        _KEPT[platform.keys.public["kid"]] = token, time.monotonic() + seconds - MARGIN_SECONDS
+        token, seconds = _ask_for_token(platform, scope)
+        _KEPT[key] = token, time.monotonic() + seconds - MARGIN_SECONDS
     return token
 
 
-def forget_token(platform: Platform) -> None:
-    _KEPT.pop(platform.keys.public["kid"], None)
+def forget_token(platform: Platform, scope: str) -> None:
+    _KEPT.pop((platform.keys.public["kid"], scope), None)
 
 
-def _ask_for_token(platform: Platform) -> tuple[str, float]:
+def _ask_for_token(platform: Platform, scope: str) -> tuple[str, float]:
     registration = platform.registration
     claims = {"iss": registration.client_id, "sub": registration.client_id}
     claims |= {"aud": registration.token_audience, "jti": secrets.token_hex(16)}
@@ -35,12 +41,13 @@ def _ask_for_token(platform: Platform) -> tuple[str, float]:
         "grant_type": "client_credentials",
         "client_assertion_type": "urn:ietf:params:oauth:client-assertion-type:jwt-bearer",
         "client_assertion": platform.keys.sign(claims),
-        "scope": SCORE_SCOPE,
+        "scope": scope,
     }
     headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept": "application/json"}
     reply = request("POST", registration.token_url, headers, urlencode(form).encode())
     if not reply.ok:  # The request names no learner, so the reason can be logged.
-        raise ServiceError(
+        kind = ScopeRefusedError if b"invalid_scope" in reply.body else ServiceError
+        raise kind(
             f"The platform gave no access token (HTTP {reply.status}: {reply.reason}). Check that "
             "it can fetch /lti/keys, and that it lets the tool write grades."
         )

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from starlette.responses import JSONResponse, Response
 
 from pictomark.server.lti.lti_request import LtiRequest, address
-from pictomark.server.lti.messages import SCORE_SCOPE
+from pictomark.server.lti.messages import RESULT_SCOPE, SCORE_SCOPE
 from pictomark.server.lti.platforms import platforms_where
 
 
@@ -36,7 +36,7 @@ def canvas_configuration(lti_request: LtiRequest) -> Response:
             "oidc_initiation_url": address(lti_request.context, "login"),
             "target_link_uri": launch,
             "public_jwk_url": address(lti_request.context, "keys"),
-            "scopes": [SCORE_SCOPE],
+            "scopes": [SCORE_SCOPE, RESULT_SCOPE],
             "extensions": [extension],
         }
     )

@@ -1,29 +1,38 @@
 """Marks to the platform's gradebook, through Assignment and Grade Services."""
 
-import json
 import math
 import re
 import time
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from html import escape
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from pictomark.calibration.decisions import Decision
 from pictomark.errors import ServiceError
 from pictomark.exams.delivery.attempts import Attempt, Delivery
 from pictomark.exams.delivery.destinations import Destination
 from pictomark.exams.delivery.outbox import DeliveryStage
-from pictomark.server.lti.access_tokens import access_token, forget_token
+from pictomark.server.blanks import is_plainly_blank
+from pictomark.server.lti.access_tokens import ScopeRefusedError
+from pictomark.server.lti.gradebook import Grade, GradebookColumn
 from pictomark.server.lti.platforms import Platform
-from pictomark.server.outgoing import Reply, request
+from pictomark.server.outgoing import Reply
 
-SCORE_TYPE = "application/vnd.ims.lis.v1.score+json"
 CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
-OPEN_EDX_PATH = "/api/lti_consumer/"
+CANVAS_PATH, OPEN_EDX_PATH = "/api/lti/courses/", "/api/lti_consumer/"
 MARK_STAYS = (
     "Open edX can't clear a mark, so it still shows the earlier one. "
     "An examiner's mark for this response will replace it."
+)
+EDIT_STAYS = (
+    "The grade was given or changed in Canvas, so it stays. To use Pictomark's mark instead, "
+    "clear the grade in Canvas and run `pictomark destinations retry {}`."
+)
+CANT_CHECK = (
+    "The new mark wasn't sent, because it might replace a teacher's grade. In Canvas, turn on "
+    "“Can view submission data for assignments associated with the tool” for Pictomark's "
+    "developer key. Then send it again."
 )
 _OUT_OF_ATTEMPTS = "maximum number of allowed attempts"
 # A spent token, a busy platform, or a clock that is behind. Canvas has no status for the last two.
@@ -35,47 +44,98 @@ class GradebookCell(NamedTuple):
     """What we know of one learner's cell in the gradebook. This is the delivery's note."""
 
     known: bool = False  # Not before the first score, nor after one that may have arrived.
-    share: float | None = None  # None while it shows that a person must mark.
+    share: float | None = None  # None while it shows no mark of ours.
     stands_in_doubt: bool = False  # Whether that mark may stay while an examiner looks again.
     has_submission: bool = False
     stamped_at: float = 0
     uncleared: bool = False  # It still shows a mark that we have taken back.
+    possible_shares: Sequence[float] = ()  # Other marks of ours that it may show.
 
 
 def send_score(destination: Destination, delivery: Delivery) -> Attempt:
     result, before = delivery.outcome.result, GradebookCell(**delivery.note)
     share, by_model = _share_due(delivery), result.override is None
-    stage = DeliveryStage.HELD if share is None else DeliveryStage.DELIVERED
     if share is None and by_model and before.known and before.stands_in_doubt:
-        return Attempt(stage)  # A score with no mark would clear the one that the learner has seen.
+        # A score with no mark would clear the one that the learner has seen.
+        return Attempt(DeliveryStage.HELD)
     passes = by_model and result.decision == Decision.ON_TOPIC
     after = before._replace(share=share, stands_in_doubt=passes)
     if before.known and before.share == share:  # Sending it again would undo a teacher's edit.
-        return _taken(stage, after)
+        return _taken(after)
 
-    platform, line_item = Platform.of(destination), delivery.route["line_item"]
-    platform.require_own(line_item, "gradebook")
-    headers = {"Authorization": f"Bearer {access_token(platform)}", "Content-Type": SCORE_TYPE}
+    column = GradebookColumn(Platform.of(destination), delivery.route["line_item"])
+    column.platform.require_own(column.line_item, "gradebook")
+    if CANVAS_PATH in column.line_item:
+        return _send_unless_edited(column, delivery, before, after)
+    return _send(column, delivery, before, after)
+
+
+def _send_unless_edited(
+    column: GradebookColumn, delivery: Delivery, before: GradebookCell, after: GradebookCell
+) -> Attempt:
+    """Canvas can keep any grade or none, whoever gave it. So we look at the grade first."""
+    try:
+        reply = column.get_results(delivery.route["user"])
+    except ScopeRefusedError:
+        if _may_show_ours(delivery, before):
+            return Attempt(DeliveryStage.FAILED, CANT_CHECK)
+        return _send(column, delivery, before, after)
+    if not reply.ok:
+        return _refused(reply, before)
+    shown = Grade.in_results(reply)
+    if shown and delivery.replaces_another and not before.stamped_at:
+        before = before._replace(possible_shares=[shown.share])  # It is the earlier response's.
+    if not _is_edited(shown, before):
+        return _send(column, delivery, before, after)
+
+    cell = before._replace(known=True, share=None, stands_in_doubt=False, possible_shares=())
+    attempt = Attempt(DeliveryStage.HELD, note=cell._asdict())
+    if not cell.has_submission:  # Canvas still needs the text.
+        attempt = _send(column, delivery, cell, cell, kept=shown)
+    if attempt.error or after.share is None:
+        return attempt
+    if shown and shown.equals(after.share):
+        return attempt._replace(stage=DeliveryStage.DELIVERED)
+    return attempt._replace(error=EDIT_STAYS.format(column.platform.destination.id))
+
+
+def _is_edited(shown: Grade | None, cell: GradebookCell) -> bool:
+    if shown is None:
+        return cell.known and cell.share is not None  # Cleared, or the learner is excused.
+    return not any(map(shown.equals, (cell.share, *cell.possible_shares)))
+
+
+def _send(
+    column: GradebookColumn,
+    delivery: Delivery,
+    before: GradebookCell,
+    after: GradebookCell,
+    kept: Grade | None = None,
+) -> Attempt:
+    """`kept` is a teacher's grade. Unless we repeat it, Canvas stops reporting it to us."""
+    column.require_score_token()  # A failure here sends nothing, so it leaves us sure of the cell.
+    share = after.share
     # Moodle takes a score only if it is later than the last in whole seconds.
     stamped_at = max(time.time(), math.floor(before.stamped_at) + 1)
-    body = json.dumps(_score(delivery, share, stamped_at, before)).encode()
-    unsure = before._replace(known=False, stamped_at=stamped_at)
+    score = _score(delivery, share, stamped_at, before) | (kept.as_score() if kept else {})
+    possible = [each for each in {share, *before.possible_shares} if each is not None]
+    unsure = before._replace(known=False, stamped_at=stamped_at, possible_shares=possible)
     try:
-        reply = request("POST", _scores_address(line_item), headers, body)
+        reply = column.post_score(score)
     except ServiceError as error:
         return Attempt(DeliveryStage.PENDING, str(error), unsure._asdict())
-    if reply.status == 401:
-        forget_token(platform)
     if not reply.ok:
         return _refused(reply, before if 400 <= reply.status < 500 else unsure)
-    uncleared = share is None and OPEN_EDX_PATH in line_item and _may_show_ours(delivery, before)
+    never_clears = OPEN_EDX_PATH in column.line_item
+    uncleared = share is None and never_clears and _may_show_ours(delivery, before)
     after = after._replace(known=True, has_submission=True, stamped_at=stamped_at)
-    return _taken(stage, after._replace(uncleared=uncleared))
+    return _taken(after._replace(uncleared=uncleared, possible_shares=()))
 
 
-def _taken(stage: DeliveryStage, cell: GradebookCell) -> Attempt:
+def _taken(cell: GradebookCell) -> Attempt:
     if cell.uncleared:
         return Attempt(DeliveryStage.HELD, MARK_STAYS, cell._asdict())
+    stage = DeliveryStage.HELD if cell.share is None else DeliveryStage.DELIVERED
     return Attempt(stage, note=cell._asdict())
 
 
@@ -92,11 +152,9 @@ def _refused(reply: Reply, cell: GradebookCell) -> Attempt:
 
 def _share_due(delivery: Delivery) -> float | None:
     """None if a person must give the mark."""
-    entry, result = delivery.outcome
-    if result.decision == Decision.UNSCORABLE and result.mark is None:
-        plainly_blank = not any(map(str.isalnum, entry.response.text))
-        return 0 if plainly_blank else None
-    return None if result.decision == Decision.REVIEW else delivery.share_of_marks
+    if is_plainly_blank(delivery.outcome):
+        return 0
+    return None if delivery.outcome.result.decision == Decision.REVIEW else delivery.share_of_marks
 
 
 def _may_show_ours(delivery: Delivery, cell: GradebookCell) -> bool:
@@ -114,7 +172,7 @@ def _score(
         "userId": delivery.route["user"],
         "timestamp": _timestamp(at),
         "activityProgress": "Completed",
-        "gradingProgress": "PendingManual" if share is None else "FullyGraded",
+        "gradingProgress": "PendingManual",
         # Or Canvas would count each later score as another attempt, handed in late.
         "submission": {"submittedAt": submitted_at},
         CANVAS_SUBMISSION: {"submitted_at": submitted_at, **_for_canvas(delivery, share, cell)},
@@ -122,7 +180,7 @@ def _score(
     if share is not None:
         worst, best = delivery.scale
         most = abs(best - worst)
-        score |= {"scoreGiven": round(share * most, 6), "scoreMaximum": most}
+        score |= Grade(round(share * most, 6), most).as_score()
     return score
 
 
@@ -142,9 +200,3 @@ def _for_canvas(delivery: Delivery, share: float | None, cell: GradebookCell) ->
 
 def _timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
-
-
-def _scores_address(line_item: str) -> str:
-    """Moodle's line items have a query, which must stay at the end."""
-    parts = urlsplit(line_item)
-    return parts._replace(path=f"{parts.path.rstrip('/')}/scores", fragment="").geturl()

@@ -8,6 +8,7 @@ CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 LINKING_CLAIM = "https://purl.imsglobal.org/spec/lti-dl/claim/"
 GRADES_CLAIM = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
 SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
+RESULT_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/result.readonly"
 _ROLES = "http://purl.imsglobal.org/vocab/lis/v2/"
 _ADMINISTRATORS = {f"{_ROLES}{of}/person#Administrator" for of in ("institution", "system")}
 
