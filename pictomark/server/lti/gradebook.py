@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 from urllib.parse import urlencode, urlsplit
 
 from pictomark.errors import ServiceError
-from pictomark.server.lti.access_tokens import access_token, forget_token
+from pictomark.server.lti.access_tokens import forget_token
 from pictomark.server.lti.messages import RESULT_SCOPE, SCORE_SCOPE
 from pictomark.server.lti.platforms import Platform
 from pictomark.server.outgoing import Reply, request
@@ -47,22 +47,17 @@ class GradebookColumn(NamedTuple):
     platform: Platform
     line_item: str
 
-    def require_score_token(self) -> None:
-        access_token(self.platform, SCORE_SCOPE)
+    def post_score(self, score: Mapping[str, Any], token: str) -> Reply:
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": SCORE_TYPE}
+        reply = request("POST", self._address("scores"), headers, json.dumps(score).encode())
+        return self._noted(reply, SCORE_SCOPE)
 
-    def post_score(self, score: Mapping[str, Any]) -> Reply:
-        headers, body = {"Content-Type": SCORE_TYPE}, json.dumps(score).encode()
-        return self._call("POST", self._address("scores"), SCORE_SCOPE, headers, body)
+    def get_results(self, user: str, token: str) -> Reply:
+        headers = {"Authorization": f"Bearer {token}", "Accept": RESULTS_TYPE}
+        reply = request("GET", self._address("results", user_id=user), headers)
+        return self._noted(reply, RESULT_SCOPE)
 
-    def get_results(self, user: str) -> Reply:
-        address = self._address("results", user_id=user)
-        return self._call("GET", address, RESULT_SCOPE, {"Accept": RESULTS_TYPE})
-
-    def _call(
-        self, method: str, url: str, scope: str, headers: dict[str, str], body: bytes | None = None
-    ) -> Reply:
-        bearer = {"Authorization": f"Bearer {access_token(self.platform, scope)}"}
-        reply = request(method, url, headers | bearer, body)
+    def _noted(self, reply: Reply, scope: str) -> Reply:
         if reply.status == 401:
             forget_token(self.platform, scope)
         return reply

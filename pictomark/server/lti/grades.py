@@ -14,8 +14,9 @@ from pictomark.exams.delivery.attempts import Attempt, Delivery
 from pictomark.exams.delivery.destinations import Destination
 from pictomark.exams.delivery.outbox import DeliveryStage
 from pictomark.server.blanks import is_plainly_blank
-from pictomark.server.lti.access_tokens import ScopeRefusedError
+from pictomark.server.lti.access_tokens import ScopeRefusedError, access_token
 from pictomark.server.lti.gradebook import Grade, GradebookColumn
+from pictomark.server.lti.messages import RESULT_SCOPE, SCORE_SCOPE
 from pictomark.server.lti.platforms import Platform
 from pictomark.server.outgoing import Reply
 
@@ -75,12 +76,12 @@ def _send_unless_edited(
 ) -> Attempt:
     """Canvas can keep any grade or none, whoever gave it. So we look at the grade first."""
     try:
-        reply = column.get_results(delivery.route["user"])
+        token = access_token(column.platform, RESULT_SCOPE)
     except ScopeRefusedError:
         if _may_show_ours(delivery, before):
             return Attempt(DeliveryStage.FAILED, CANT_CHECK)
         return _send(column, delivery, before, after)
-    if not reply.ok:
+    if not (reply := column.get_results(delivery.route["user"], token)).ok:
         return _refused(reply, before)
     shown = Grade.in_results(reply)
     if shown and delivery.replaces_another and not before.stamped_at:
@@ -113,15 +114,14 @@ def _send(
     kept: Grade | None = None,
 ) -> Attempt:
     """`kept` is a teacher's grade. Unless we repeat it, Canvas stops reporting it to us."""
-    column.require_score_token()  # A failure here sends nothing, so it leaves us sure of the cell.
-    share = after.share
+    share, token = after.share, access_token(column.platform, SCORE_SCOPE)
     # Moodle takes a score only if it is later than the last in whole seconds.
     stamped_at = max(time.time(), math.floor(before.stamped_at) + 1)
     score = _score(delivery, share, stamped_at, before) | (kept.as_score() if kept else {})
     possible = [each for each in {share, *before.possible_shares} if each is not None]
     unsure = before._replace(known=False, stamped_at=stamped_at, possible_shares=possible)
     try:
-        reply = column.post_score(score)
+        reply = column.post_score(score, token)
     except ServiceError as error:
         return Attempt(DeliveryStage.PENDING, str(error), unsure._asdict())
     if not reply.ok:
