@@ -1,6 +1,6 @@
 // Copies of a launch's secret, for a browser that drops our cookie.
 
-const PATIENCE_MS = 1000;
+const PATIENCE_MS = 10000; // A course's page replies late while it is still loading.
 
 // A browser that blocks storage throws at the first touch.
 function attempt(action) {
