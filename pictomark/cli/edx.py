@@ -32,7 +32,7 @@ def add_edx(
     exam: options.ExamName,
     pictures: Annotated[
         Path | None,
-        Option(metavar="DIR", help="Add each as a prompt named after it, making the exam if new."),
+        Option(metavar="DIR", help="Add each picture as a prompt. A new exam is made if needed."),
     ] = None,
     points: Annotated[
         int | None,
@@ -87,7 +87,7 @@ def edx_changes(
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """List the grades to change by hand, since Open edX takes no second result."""
+    """List the grades to change by hand, because Open edX takes no second result."""
     from pictomark.entries import require_name
     from pictomark.exams.delivery.destinations import destination_numbered
     from pictomark.server.edx.changes import changes_due, record_changes_made
@@ -106,5 +106,5 @@ def edx_changes(
         print(json.dumps([change._asdict() for change in changes]))
     else:
         rows = [[*ids, f"{before:.0%}", f"{now:.0%}"] for *ids, before, now in changes]
-        titles = "Response", "Learner", "Prompt", "In Open edX", "Should be"
+        titles = "Response", "Candidate", "Prompt", "In Open edX", "Should be"
         print_table(titles, rows, "No grade needs changing.")

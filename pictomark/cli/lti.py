@@ -20,7 +20,7 @@ def _for_others(help_: str) -> object:
 @with_settings(EXAMS)
 def add_lti(
     settings: QueueSettings,
-    site: Annotated[str, Argument(metavar="URL", help="The address at which learners use it.")],
+    site: Annotated[str, Argument(metavar="URL", help="The address at which candidates use it.")],
     client_id: Annotated[str, Option(metavar="ID", help="As the platform shows it.")],
     deployment: Annotated[list[str], Option(metavar="ID", help="Repeat it for each deployment.")],
     platform: Annotated[
@@ -36,11 +36,11 @@ def add_lti(
     keys_url: Annotated[str | None, _for_others("Its public key set.")] = None,
     token_audience: Annotated[str | None, _for_others("By default, --token-url.")] = None,
     new_keys: Annotated[
-        bool, Option("--new-keys", help="Replace our keys for it. Open pages expire.")
+        bool, Option("--new-keys", help="Replace Pictomark's keys for it. Open pages expire.")
     ] = False,
     allow_http: AllowHttp = False,
 ) -> None:
-    """Let Moodle, Canvas or another LTI 1.3 platform set our prompts, and send it the marks.
+    """Let Moodle, Canvas or another LTI 1.3 platform use your prompts and get the marks.
 
     Run it again with the same client id to replace a platform's settings.
     """

@@ -85,7 +85,7 @@ class Database:
                     connection.exec_driver_sql(begin)
                 yield connection
         except PoolTimeoutError:
-            raise ServiceError(f"The database {self} is too busy to answer.") from None
+            raise ServiceError(f"The database {self} is too busy to reply.") from None
         except (DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
             # Later lines can quote the row.
             cause = str(getattr(error, "orig", error)).partition("\n")[0]

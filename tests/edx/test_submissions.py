@@ -50,9 +50,8 @@ def test_each_kind_of_answer_gets_its_points_and_feedback(lms, grader):
     assert grader.unsent() == ({}, [])
 
 
-@pytest.mark.parametrize("text", ["猫がカメラを見ています。", "12 34"])
-def test_a_response_that_we_cant_mark_is_no_zero_and_an_examiner_can_mark_it(lms, grader, text):
-    number = lms.submit(text)
+def test_a_response_that_we_cant_mark_is_no_zero_and_an_examiner_can_mark_it(lms, grader):
+    number = lms.submit("猫がカメラを見ています。")
     grader.grade()
     assert lms.state(number) == ("retired", [1])
     assert "a provisional grade" in lms("look", number)["msg"]

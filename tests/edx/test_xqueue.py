@@ -63,7 +63,7 @@ def test_bad_items_are_shown_and_left_ungraded_and_logs_name_no_learner(xqueue, 
         "has no text": xqueue.submit(["secret"]),
         "<grader_payload>": xqueue.submit("secret", payload="cat"),
         "PROMPT_ID": xqueue.submit("secret", payload="[" * 100_000),
-        "no learner": xqueue.submit("secret", learner="secret\0"),
+        "no candidate": xqueue.submit("secret", learner="secret\0"),
         "<textbox>": xqueue.submit("", files={"a.txt": f"{xqueue.url}/xqueue/secret/"}),
     }
     good = xqueue.submit(ON_TOPIC.replace("eyes,", "\ud800 eyes\0,"))

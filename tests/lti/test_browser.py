@@ -7,6 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from benchmarks.servers import eventually
 from pictomark.calibration.decisions import Decision
 from pictomark.encoders.pictures import Picture
 from pictomark.exams.prompts import put_prompt
@@ -20,19 +21,23 @@ NO_TAB_STORAGE = "Object.defineProperty(window, 'sessionStorage', {get() { throw
 NO_FRAME_COOKIES = "Object.defineProperty(document, 'cookie', {get: () => '', set() {}});"
 
 
+# An assertion may wait for a whole launch, and doesn't use the time-out of its page.
+expect.set_options(timeout=60_000)
+
+
 def launched(page, course, *arguments, **options):
     page.goto(course.lms.course_address(*arguments, **options))
     return page.frame_locator("iframe")
 
 
 def submit(tool):
-    tool.get_by_role("button", name="Submit my answer").click()
+    tool.get_by_role("button", name="Submit my response").click()
 
 
 def submit_offline_and_go_back(page, tool):
     page.context.set_offline(True)
     submit(tool)
-    tool.get_by_label("Your answer").wait_for(state="detached")
+    tool.get_by_label("Your response").wait_for(state="detached")
     page.context.set_offline(False)
     page.evaluate("history.back()")
 
@@ -65,7 +70,7 @@ def test_from_choosing_a_prompt_to_an_examiners_mark(course, page):
     assert lms.links[0]["lineItem"] == {"scoreMaximum": 5}
 
     tool = launched(page, course, "7")
-    tool.get_by_label("Your answer").fill(DOUBTFUL)
+    tool.get_by_label("Your response").fill(DOUBTFUL)
     frame = page.frame("tool")
     assert "plain" not in frame.evaluate(
         "document.cookie = 'plain=1; SameSite=None; Secure'; document.cookie"
@@ -75,7 +80,7 @@ def test_from_choosing_a_prompt_to_an_examiners_mark(course, page):
     expect(tool.locator("#count")).to_have_text("7 words")
     require_accessible(page)
     tool.get_by_role("button").dblclick()
-    tool.get_by_text("Your answer is submitted.").wait_for()
+    tool.get_by_text("Your response is submitted.").wait_for()
     require_accessible(page)
 
     course.settle()
@@ -91,13 +96,13 @@ def in_a_window(context, course, user="7"):
     window.on("dialog", lambda leaving: leaving.accept())
     window.goto(course.lms.login_address(user, "link-1"))
     expect(window.locator("#count")).to_contain_text("word")
-    return window, window.get_by_label("Your answer")
+    return window, window.get_by_label("Your response")
 
 
 def write(window, text):
     """And wait until the draft is saved."""
     before = window.evaluate("JSON.stringify(localStorage)")
-    window.get_by_label("Your answer").fill(text)
+    window.get_by_label("Your response").fill(text)
     window.wait_for_function("before => JSON.stringify(localStorage) !== before", arg=before)
 
 
@@ -112,7 +117,7 @@ def test_a_draft_in_a_frame_outlasts_its_tab_and_only_its_writer_can_read_it(cou
     assert b"green eyes" not in json.dumps(sealed).encode() + b64decode(sealed["data"])
     put_prompt(course.desk.exam, "cat", PICTURES["cup"], author="a test", replace=True)
     tool = launched(other, course, "7")
-    expect(tool.get_by_label("Your answer")).to_have_value(ON_TOPIC)
+    expect(tool.get_by_label("Your response")).to_have_value(ON_TOPIC)
     expect(tool.get_by_text("The picture has changed")).to_be_visible()
 
 
@@ -123,10 +128,10 @@ def test_in_a_window_a_reload_brings_the_newest_text_back_and_submits_nothing(co
     expect(box).to_have_value(DOUBTFUL)
     held = []
     window.route("**/submit", lambda route: held.append(route))
-    with window.expect_request("**/submit"):
-        submit(window)
-    expect(window.get_by_role("status")).to_contain_text("Sending your answer")
-    held[0].abort()
+    submit(window)
+    expect(window.get_by_role("status")).to_contain_text("Sending your response")
+    # Playwright calls a route's handler only during one of its own calls.
+    eventually(lambda: window.title() and held)[0].abort()
     expect(window.get_by_role("alert")).to_contain_text("Not submitted yet")
     window.unroute("**/submit")
     write(window, ON_TOPIC)
@@ -134,7 +139,7 @@ def test_in_a_window_a_reload_brings_the_newest_text_back_and_submits_nothing(co
     expect(box).to_have_value(ON_TOPIC)
     assert course.desk.exam.waiting() == 0
     submit(window)
-    window.get_by_text("Your answer is submitted.").wait_for()
+    window.get_by_text("Your response is submitted.").wait_for()
     window.reload()
     expect(window.locator("blockquote")).to_have_text([ON_TOPIC])
     window.wait_for_function("() => !Object.keys(localStorage).join().includes('draft')")
@@ -145,7 +150,7 @@ def test_another_tabs_text_is_shown_after_the_first_is_submitted(course, page):
     for window, text in (reloaded, DOUBTFUL), (submitted, OFF_TOPIC), (first, ON_TOPIC):
         write(window, text)
     submit(first)
-    first.get_by_text("Your answer is submitted.").wait_for()
+    first.get_by_text("Your response is submitted.").wait_for()
     reloaded.reload()
     expect(reloaded.locator("blockquote:visible")).to_have_text([ON_TOPIC, DOUBTFUL])
     reloaded.get_by_role("button", name="Delete this draft").click()
@@ -161,6 +166,8 @@ def test_the_next_person_gets_nothing_from_back_or_from_reloading(course, page):
     went_away.go_back()
     went_away.reload()
     in_a_window(page.context, course, "8")
+    # Storage reaches another tab's process a moment later.
+    left_open.wait_for_function("() => localStorage.pictomarkUser !== history.state.user")
     left_open.reload()
     for window in went_away, left_open:
         expect(window.get_by_text("Open the activity again from your course")).to_be_visible()
@@ -168,16 +175,17 @@ def test_the_next_person_gets_nothing_from_back_or_from_reloading(course, page):
 
 def test_a_learner_needs_no_javascript_even_to_get_a_text_back(course, browser):
     with browser.new_context(java_script_enabled=False) as context:
+        context.set_default_timeout(60_000)
         # In a window, since Playwright is late to turn scripts off in another site's frame.
         tool = page = context.new_page()
         page.goto(course.lms.login_address("7", "link-1"))
         tool.get_by_role("link", name="Continue").click()
         tool.get_by_role("button", name="Go on").click()  # The platform's own form.
-        tool.get_by_label("Your answer").fill(ON_TOPIC)
+        tool.get_by_label("Your response").fill(ON_TOPIC)
         submit_offline_and_go_back(page, tool)
-        expect(tool.get_by_label("Your answer")).to_have_value(ON_TOPIC)
+        expect(tool.get_by_label("Your response")).to_have_value(ON_TOPIC)
         submit(tool)
-        tool.get_by_text("Your answer is submitted.").wait_for()
+        tool.get_by_text("Your response is submitted.").wait_for()
 
 
 @pytest.mark.parametrize("keeper", ["tab", "platform"])
@@ -185,10 +193,10 @@ def test_a_launch_needs_no_cookie(course, page, keeper):
     page.add_init_script(NO_FRAME_COOKIES + NO_TAB_STORAGE * (keeper == "platform"))
     losing_cookies(page)
     tool = launched(page, course, "7", **({"storage": 1} if keeper == "platform" else {}))
-    tool.get_by_label("Your answer").fill(ON_TOPIC)
+    tool.get_by_label("Your response").fill(ON_TOPIC)
     assert page.context.cookies() == []
     submit(tool)
-    tool.get_by_text("Your answer is submitted.").wait_for()
+    tool.get_by_text("Your response is submitted.").wait_for()
 
 
 def test_a_frame_that_can_keep_nothing_offers_a_window_where_a_clip_plays(course, page, tmp_path):
@@ -207,7 +215,7 @@ def test_several_pictures_are_shown_in_order_above_the_answer(course, page):
     put_prompt(course.desk.exam, "both", both, author="a test")
     course.lms.custom["pictomark_prompt"] = "both"
     tool = launched(page, course, "7")
-    answer = tool.get_by_label("Your answer").bounding_box()
+    answer = tool.get_by_label("Your response").bounding_box()
     for number, part in enumerate(both.parts(), 1):
         shown = tool.get_by_alt_text(f"Picture {number} of 2")
         sent = page.request.get(shown.evaluate("it => it.src")).body()

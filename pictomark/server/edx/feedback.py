@@ -32,7 +32,7 @@ def _remarks(outcome: Outcome) -> Iterator[str]:
     entry, result = outcome
     text = entry.response.text
     if FULL_LENGTH in entry.columns:
-        yield f"Your answer is too long. We read its first {len(text):,} characters."
+        yield f"Your response is too long. We read its first {len(text):,} characters."
     if result.decision == Decision.UNSCORABLE:
         yield "Write about the picture in English."
     if result.decision != Decision.ON_TOPIC:
@@ -54,7 +54,7 @@ def _marked(outcome: Outcome) -> str:
         f"<strong>{xml_text(piece)}</strong>" if covered else xml_text(piece)
         for piece, covered in covered_pieces(text, [(each.start, each.end) for each in points])
     )
-    return f"<p>Your answer, with the key points in bold:</p><p>{shown}</p>"
+    return f"<p>Your response, with the key points in bold:</p><p>{shown}</p>"
 
 
 def _findings_count(outcome: Outcome) -> bool:

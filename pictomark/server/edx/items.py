@@ -22,7 +22,9 @@ class Item(NamedTuple):
         fields = _object_in(content)
         header = fields.get("xqueue_header", "")
         if not isinstance(number := _object_in(header).get("submission_id"), int):
-            raise ServiceError("Open edX sent a submission without a header to answer it by.")
+            raise ServiceError(
+                "Open edX sent a submission without a header, so it can't be graded."
+            )
         files = _object_in(fields.get("xqueue_files"))
         return cls(number, header, fields.get("xqueue_body"), bool(files))
 
@@ -49,7 +51,7 @@ def _learner(body: dict[str, Any]) -> str:
     try:
         require_name("candidate_id", learner)
     except InputError:
-        raise InputError("The submission is malformed: it names no learner.") from None
+        raise InputError("The submission is malformed: it names no candidate.") from None
     return learner
 
 

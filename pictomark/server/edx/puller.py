@@ -16,8 +16,8 @@ from pictomark.server.edx.items import FULL_LENGTH, Item
 from pictomark.server.edx.queues import Queue
 
 HANDED_BACK = (
-    "It was set aside, or Open edX refused its result, so it was handed back ungraded. "
-    "If Open edX has marked it as failed, mend the cause and reset it there."
+    "Pictomark couldn't score it, or Open edX refused its result. It was handed back ungraded. "
+    "If Open edX has marked it as failed, correct the cause and reset it there."
 )
 log = event_log("edx")
 

@@ -15,7 +15,7 @@ EDX = "edx"
 CORRECT_FROM = 0.5  # It only chooses between the LMS's tick and its cross.
 _NO_SUCH_QUEUE = "XQueue has no queue of that name."
 _REFUSALS = {
-    "Incorrect key for submission": "Its lease lapsed. It is answered when it is next offered.",
+    "Incorrect key for submission": "Its lease lapsed. It is graded when it is next offered.",
     "Submission does not exist": "Open edX no longer has the submission.",
 }
 

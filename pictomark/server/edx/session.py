@@ -56,7 +56,7 @@ def generation_at(address: str, cookies: Cookies | None = None) -> Generation:
         case QueueReply(200, 1, "login_required"):
             return Generation.XQUEUE
     raise ServiceError(
-        f"Its /xqueue/login/ answers as neither XQueue nor edx-submissions (HTTP "
+        f"Its /xqueue/login/ replies as neither XQueue nor edx-submissions (HTTP "
         f"{greeting.status}). Check the address: no redirect is followed."
     )
 

@@ -57,4 +57,4 @@ def _ask_for_token(platform: Platform, scope: str) -> tuple[str, float]:
             return token, float(granted.get("expires_in") or USUAL_SECONDS)
     except (ValueError, TypeError, KeyError):
         pass
-    raise ServiceError("The platform's answer holds no access token. Check its --token-url.")
+    raise ServiceError("The platform's reply holds no access token. Check its --token-url.")

@@ -14,7 +14,7 @@ PARAMETERS = ("pictomark_exam", "pictomark_prompt")
 DEFAULT_TITLE = "Write about the picture"  # A prompt's id could give its answer away.
 NO_PROMPT = (
     "This activity has no prompt, or its prompt has been removed. "
-    "An instructor can choose one in the activity's settings."
+    "A teacher can choose one in the activity's settings."
 )
 
 

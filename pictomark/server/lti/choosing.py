@@ -26,7 +26,7 @@ class Choosing(Ticket):
 
 def offer_prompts(context: AppContext, platform: Platform, message: LinkingRequest) -> Response:
     if not message.is_instructor:
-        raise RefusedError("Only an instructor of this course can choose a prompt.")
+        raise RefusedError("Only a teacher of this course can choose a prompt.")
     if LINK not in message.settings.accept_types:
         raise RefusedError("This place in the course can't hold an activity. Add an assignment.")
     platform.require_own(message.settings.deep_link_return_url, "return address")

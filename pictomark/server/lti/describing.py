@@ -32,7 +32,7 @@ def canvas_configuration(lti_request: LtiRequest) -> Response:
     return JSONResponse(
         {
             "title": "Pictomark",
-            "description": "Learners write about a picture, and are marked for relevance.",
+            "description": "Students write about a picture, and are marked for relevance.",
             "oidc_initiation_url": address(lti_request.context, "login"),
             "target_link_uri": launch,
             "public_jwk_url": address(lti_request.context, "keys"),

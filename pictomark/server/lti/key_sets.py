@@ -62,4 +62,4 @@ def _fetch(address: str) -> dict[str | None, jwt.Key]:
             if isinstance(each.key, RSAPublicKey) and each.key.key_size >= KEY_BITS
         }
     except (jwt.PyJWTError, ValueError, TypeError, AttributeError):
-        raise ServiceError("The answer isn't a key set. Check its --keys-url.") from None
+        raise ServiceError("The reply isn't a key set. Check its --keys-url.") from None

@@ -154,7 +154,7 @@ def _submit(lti_request: LtiRequest, text: str) -> Reply:
     writing = _WritingPage.sent_with(lti_request)
     ticket, (exam, prompt) = writing.ticket, writing.activity
     if not ticket.is_learner:
-        raise RefusedError("Only the learners of this course can submit an answer.")
+        raise RefusedError("Only the students of this course can submit a response.")
     if writing.standing_answer():
         return writing.as_it_stands(text)
     if problem := _problem_with(text):
@@ -172,9 +172,9 @@ def _submit(lti_request: LtiRequest, text: str) -> Reply:
 
 def _problem_with(text: str) -> str | None:
     if not text.strip():
-        return "Write your answer before you submit it."
+        return "Write your response before you submit it."
     if len(text) > MAX_TEXT_LENGTH:
-        return f"Your answer has {len(text):,} characters. Shorten it to {MAX_TEXT_LENGTH:,}."
+        return f"Your response has {len(text):,} characters. Shorten it to {MAX_TEXT_LENGTH:,}."
     return None
 
 

@@ -1,7 +1,7 @@
 // The answer is sent without leaving the page, so a failure loses nothing and no reload sends it again.
 
 const PATIENCE_MS = 60000;
-const NO_ANSWER = "Pictomark didn't answer. Check your connection.";
+const NO_REPLY = "Pictomark didn't reply. Check your connection.";
 const byId = (id) => document.getElementById(id);
 
 function warn(problem) {
@@ -15,7 +15,7 @@ async function send(form, submitter) {
   const body = new URLSearchParams(new FormData(form, submitter));
   const reply = await fetch(form.action, { method: "POST", body, signal: AbortSignal.timeout(PATIENCE_MS) });
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-  if (!page.querySelector(".activity")) return page.querySelector("main [role=alert]")?.textContent ?? NO_ANSWER;
+  if (!page.querySelector(".activity")) return page.querySelector("main [role=alert]")?.textContent ?? NO_REPLY;
   document.querySelector("main").replaceWith(page.querySelector("main"));
   await start();
   document.querySelector(".notice:not([hidden])").focus();
@@ -29,7 +29,7 @@ function prepareForm(form, drafts) {
     const words = text.value.match(/\S+/g)?.length ?? 0;
     const excess = [...text.value].length - Number(text.dataset.limit);
     byId("count").textContent = words === 1 ? "1 word" : `${words} words`;
-    text.setCustomValidity(excess > 0 ? `Your answer is ${excess} characters too long.` : "");
+    text.setCustomValidity(excess > 0 ? `Your response is ${excess} characters too long.` : "");
   }
 
   async function save() {
@@ -57,8 +57,8 @@ function prepareForm(form, drafts) {
     event.preventDefault();
     if (text.readOnly) return;
     text.readOnly = byId("problem").hidden = true;
-    byId("sending").textContent = "Sending your answer…";
-    const problem = await send(form, event.submitter).catch(() => NO_ANSWER);
+    byId("sending").textContent = "Sending your response…";
+    const problem = await send(form, event.submitter).catch(() => NO_REPLY);
     if (!problem) return;
     text.readOnly = false;
     byId("sending").textContent = "";
