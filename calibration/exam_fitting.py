@@ -84,7 +84,7 @@ def fit_exam(labelled: LabelledExam, base: Calibration, risk: Risk) -> tuple[Cal
     count = np.isfinite(answers.labels[~answers.unrelated]).sum()
     calibration = _with_words(base, labelled, answers.sampled, risk).model_copy(
         update={
-            "fitted_on": f"{count:,} answers of {labelled.name}",
+            "fitted_on": f"{count:,} responses of {labelled.name}",
             "risk": risk,
             "exam": exam.model_copy(update=fitted),
             "marker": marker,
@@ -138,15 +138,20 @@ def _require_enough(labelled: LabelledExam, risk: Risk) -> None:
     honest = answers.sampled & (answers.labels == 1)
     sample = "" if (answers.random | answers.unrelated).all() else " in the random sample"
     for rows, rate, kind, flags in (
-        (honest, risk.false_flags, "on topic", "false flags"),
-        (honest & answers.truthful, risk.false_word_flags, "truthful", "false word flags"),
+        (honest, risk.false_flags, "are on topic", "false flags"),
+        (
+            honest & answers.truthful,
+            risk.false_word_flags,
+            "have no wrong word",
+            "false word flags",
+        ),
     ):
         if (have := int(rows.sum())) < (needed := answers_needed(rate)):
             settle = np.ceil(1_000 * lowest_rate(have)) / 1_000 if have else 1
             option = f"--max-{flags.replace(' ', '-')} {settle}"
             raise InputError(
-                f"Promising at most {100 * rate:g}% {flags} at 95% confidence takes {needed:,} "
-                f"scorable answers that are {kind}, and {labelled.name} has {have:,}{sample}. "
+                f"To promise at most {100 * rate:g}% {flags} with 95% confidence, you need "
+                f"{needed:,} scorable responses that {kind}. {labelled.name} has {have:,}{sample}. "
                 f"Label {needed - have:,} more{f', or accept {option}' if settle <= 0.5 else ''}."
             )
 

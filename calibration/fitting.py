@@ -47,14 +47,16 @@ def fit_calibration(sets: Sequence[ScoredSet], model: str) -> Calibration:
     for each in sets:
         if len(each.own) < needed or not each.other.size:
             raise InputError(
-                f"{each.name} has {len(each.own)} usable answers to {each.other.shape[1] + 1} "
-                f"picture(s). A model's calibration needs {needed} answers and two pictures."
+                f"{each.name} has {len(each.own)} usable responses to {each.other.shape[1] + 1} "
+                f"picture(s). A model's calibration needs {needed} responses and two pictures."
             )
     rng = np.random.default_rng(0)
     off_topic = [rng.permutation(each.other.ravel())[:MAX_OFF_TOPIC_PAIRS] for each in sets]
     [slope], intercept = fit_curve([each.own for each in sets], off_topic, [1] * 2 * len(sets))
     if slope <= 0:
-        raise InputError("These answers fit other pictures as well as their own. Check prompt_id.")
+        raise InputError(
+            "These responses fit other pictures as well as their own. Check prompt_id."
+        )
     log_odds = [slope * each.own + intercept for each in sets]
     limits = [fit_thresholds(Sample.honest(each), RISK) for each in log_odds]
     off_topic_below = min(each.off_topic_below for each in limits)
@@ -87,10 +89,13 @@ def fit_word_curve(sets: Sequence[ScoredWords]) -> tuple[float, float]:
     wrong = [each.wrong[np.isfinite(each.wrong)] for each in sets]
     right = [each.right[np.isfinite(each.right)] for each in sets]
     if not any(map(len, wrong)):
-        raise InputError("These answers are too alike: no word of one is wrong for another.")
+        raise InputError(
+            "These responses are too alike. No word from one of them can be used as a wrong word "
+            "in another."
+        )
     totals = [max(len(a) + len(b), 1) for a, b in zip(wrong, right, strict=True)]
     shares = [len(each) / total for each, total in zip(wrong + right, totals * 2, strict=True)]
     [slope], intercept = fit_curve(wrong, right, shares)
     if slope <= 0:
-        raise InputError("The VTC network suspects these wrong words no more than the right ones.")
+        raise InputError("The VTC network can't tell these wrong words from the right ones.")
     return slope, intercept

@@ -94,8 +94,8 @@ def _require_enough(name: str, earned: Floats) -> None:
     if not _are_enough(earned):
         which = "a mark" if name == MARK else f"both a mark and one under {name}"
         raise InputError(
-            f"{len(earned)} on-topic answers have {which}. Fitting marks needs {FEWEST_MARKS}, and "
-            "not all the same. Mark more, or leave the mark column out."
+            f"{len(earned)} on-topic responses have {which}. Fitting marks needs {FEWEST_MARKS}, "
+            "and not all the same. Mark more, or leave the mark column out."
         )
 
 

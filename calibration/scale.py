@@ -28,7 +28,9 @@ class Scale(Stored):
             raise ValueError("the highest mark must be above the lowest")
         steps = (self.highest - self.lowest) / self.step
         if not math.isclose(steps, round(steps)):
-            raise ValueError("whole steps must lead from the lowest mark to the highest")
+            raise ValueError(
+                "there must be a whole number of steps from the lowest mark to the highest"
+            )
         if steps > MOST_STEPS:
             raise ValueError(f"it may have at most {MOST_STEPS:,} steps")
         return self

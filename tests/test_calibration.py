@@ -71,7 +71,7 @@ def test_tidy_answers_never_bring_the_word_threshold_below_even_odds():
 
 
 def test_too_few_answers_are_refused():
-    with pytest.raises(InputError, match="needs 598 answers"):
+    with pytest.raises(InputError, match="needs 598 responses"):
         fit_calibration([scored_set(0.1, size=50)], "m")
 
 

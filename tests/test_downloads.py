@@ -321,7 +321,7 @@ def test_windows_1252_is_read_and_named(tmp_path):
     (path := tmp_path / "a.csv").write_bytes(f'text\n"{typed}"'.encode("cp1252"))
     assert texts(exam := read(path)) == [typed]
     assert "read as Windows-1252" in exam.notes[0]
-    for wrong, message in ("utf-8", "isn't written in utf-8"), ("base64", "is no encoding"):
+    for wrong, message in ("utf-8", "isn't written in utf-8"), ("base64", "isn't a known encoding"):
         with pytest.raises(InputError, match=message):
             read(path, encoding=wrong)
 

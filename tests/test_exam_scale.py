@@ -122,7 +122,7 @@ def test_only_an_untyped_mark_follows_a_new_result(embedded_desk):
 def test_the_console_sets_the_scale_and_takes_any_mark_on_it(embedded_site):
     desk, head = embedded_site.desk, Visitor.signed_in(embedded_site)
     desk.score(one_of_each())
-    for step, told in ("3", "whole steps"), ("", "and the step"), ("x", "a number"):
+    for step, told in ("3", "whole number of steps"), ("", "and the step"), ("x", "a number"):
         assert told in head.post("/exams/1/scale", 422, lowest="0", highest="20", step=step).text
     head.decide(head.get("/exams/1/review/1"), "on_topic", mark="2")
     head.decide(head.get("/exams/1/review/1"), "on_topic", mark="4")

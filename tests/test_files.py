@@ -90,7 +90,7 @@ def test_a_file_of_two_encodings_is_refused_and_one_of_either_is_not(path):
     ours, theirs = f"{HEADER}\n1,p,A café.\n".encode(), "2,p,\u201cÉté\u201d; é…\n".encode("cp1252")
     for opening in (b"", codecs.BOM_UTF8):
         path.write_bytes(opening + ours + theirs)
-        with pytest.raises(InputError, match="neither as UTF-8 nor as Windows-1252"):
+        with pytest.raises(InputError, match="can't be read as UTF-8 or as Windows-1252"):
             read_responses(path)
     path.write_bytes(f"{HEADER}\n".encode() + theirs)
     assert read_responses(path)[0].text == "\u201cÉté\u201d; é…"

@@ -88,9 +88,9 @@ def test_moodle_gets_one_final_grade_for_each_learner_out_of_100(tmp_path):
     for _ in range(2):
         note = write_results(CLASS, tmp_path / "a.moodle.csv", book=empty_book())
     assert (tmp_path / "a.moodle.csv").read_bytes() == (
-        b"Learner,Spring (Pictomark)\r\na@example.org,100.00\r\nc@example.org,35.00\r\n"
+        b"Candidate,Spring (Pictomark)\r\na@example.org,100.00\r\nc@example.org,35.00\r\n"
     )
-    assert "1 learner(s) with a pending mark and 1 response(s) with no candidate_id" in note
+    assert "1 candidate(s) with a pending mark and 1 response(s) with no candidate_id" in note
 
 
 def test_canvas_gets_its_own_ids_back_and_no_other_id_as_one(tmp_path):

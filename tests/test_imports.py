@@ -149,7 +149,7 @@ def test_a_change_names_the_verdict_that_it_ends_and_can_be_undone(desk, tmp_pat
     assert submit(database, edited)[:3] == first
     told = " ".join(capsys.readouterr().err.split())
     assert "1 new, 2 known, 1 changed" in told
-    assert "ends the verdict of A: on_topic, mark 4" in told
+    assert "cancels the verdict of A: on_topic, mark 4" in told
     assert submit(database, edited, revise=True)[0][2] == CAT_TEXT
     desk.loop.work()
     assert "override" not in desk.records()[name]
@@ -164,7 +164,7 @@ def test_a_change_names_the_verdict_that_it_ends_and_can_be_undone(desk, tmp_pat
     assert after == {name: its | {"revision": 1} for name, its in before.items()}
     assert (buckets_of(desk.exam), unscored_in(desk.exam)) == (counts, 0)
     show_results(outcomes(desk.exam), None)
-    assert "Warning: Most answers to 'q1' don't fit" in capsys.readouterr().err
+    assert "Warning: Most responses to 'q1' don't fit" in capsys.readouterr().err
     assert undo_import(desk.exam, original.id) == (3, 0)
     assert not buckets_of(desk.exam)
 

@@ -47,7 +47,7 @@ def answering(start, trickle=b""):
 )
 def test_the_time_limit_covers_a_whole_reply(monkeypatch, start, trickle):
     monkeypatch.setattr(timed_replies, "REPLY_SECONDS", 0.1)
-    with answering(start, trickle) as (port, _), pytest.raises(ServiceError, match="No whole"):
+    with answering(start, trickle) as (port, _), pytest.raises(ServiceError, match="No complete"):
         request("GET", f"http://127.0.0.1:{port}/", {})
 
 

@@ -59,7 +59,7 @@ def test_a_task_column_counts_only_if_it_holds_tasks(folder):
     own = read(folder, "q2,A.,story\nq2,B.,letter\nq2,C.,chart\n")
     assert tasks(own) == {"q2": None}
     assert [each.columns["TASK"] for each in own.entries] == ["story", "letter", "chart"]
-    assert "sets no task" in own.notes[-1]
+    assert "isn't used, because it holds values other than" in own.notes[-1]
     with pytest.raises(InputError, match="'q2' the tasks chart and story"):
         read(folder, "q2,A.,story\nq2,B.,chart\n")
 

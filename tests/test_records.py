@@ -50,7 +50,7 @@ def test_an_override_that_makes_no_sense_is_refused(desk):
         ("r", Decision.ON_TOPIC, float("nan"), {}, "from 0 to 5"),
         ("r", Decision.ON_TOPIC, 3, {"reason": " "}, "reason"),
         ("r", Decision.ON_TOPIC, 3, {"examiner": ""}, "name is empty"),
-        ("r", None, None, {}, "no override to withdraw"),
+        ("r", None, None, {}, "no verdict to withdraw"),
         ("blank", Decision.ON_TOPIC, None, {}, "give its mark"),
         ("waiting", Decision.ON_TOPIC, 3, {}, "no result yet"),
         ("unknown", Decision.ON_TOPIC, 3, {}, "no response 'unknown'"),

@@ -249,7 +249,7 @@ def test_the_commands_from_a_dry_run_to_a_rollback_with_no_worker(embedded_desk,
     assert records(pictomark("runs", "changes", 1).stdout)[0]["response_id"] == "doubt"
     pictomark("runs", "approve", 1, "--by", "Examiner A")
     assert desk.decisions() == AFTER
-    assert "back on calibration" in pictomark("runs", "rollback", 1).stderr
+    assert "gone back to calibration" in pictomark("runs", "rollback", 1).stderr
     assert "rolled_back" in pictomark("runs", "list", *exam).stdout
     (tmp_path / "Cat.JPG").write_bytes(COFFEE.read_bytes())
     assert "the picture of 'cat'" in pictomark("activate", *exam, "--pictures", tmp_path).stderr

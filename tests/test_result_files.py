@@ -104,7 +104,8 @@ def test_a_page_keeps_text_as_text_and_shows_an_override(tmp_path):
     assert "review (6)" in page.fieldset.text
     assert "Mark 3.5" in page.select_one("article.on_topic").text
     assert (
-        "Examiner A on 2026-01-05; the model gave unscorable" in page.select_one(".override").text
+        "Examiner A on 2026-01-05. Pictomark's decision was: unscorable"
+        in page.select_one(".override").text
     )
 
 
@@ -112,7 +113,7 @@ def test_the_terminal_shows_an_override(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     show_results([overridden(), scored(mark=None)], None, always_table=True)
     shown = capsys.readouterr().out
-    assert all(part in shown for part in ("3.5", "Set by Examiner A", "An examiner read"))
+    assert all(part in shown for part in ("3.5", "Verdict by Examiner A", "An examiner read"))
     assert "None" not in shown
 
 

@@ -198,7 +198,7 @@ def test_a_wrong_picture_teaches_nothing_and_is_reported(embedded_desk, capsys):
     learn_first(desk.exam, desk.settings, afresh=False)
     assert [each.name for each in wrong_pictures(desk.exam)] == ["cup"]
     assert in_force(desk).cohort is None
-    assert "Warning: Most answers to 'cup' don't fit" in capsys.readouterr().err
+    assert "Warning: Most responses to 'cup' don't fit" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def fit_stored_exam(
     fit = ExamFit(read, Risk(false_flags=rates[-1]))
     if fit.calibration.scale != in_force.scale:
         notes.append(
-            "Your examiners give better answers lower marks, so marks would run from "
+            "Your examiners give better responses lower marks, so marks would run from "
             f"{fit.calibration.scale_in_force}."
         )
     appraisals = []
@@ -96,13 +96,13 @@ def _labelled(artifacts: ArtifactStore, exam: Exam) -> tuple[list[Labelled], lis
     notes = []
     if torn := [each.response.response_id for each in mark_disputes(rows)]:
         notes.append(
-            f"The same answer to the same prompt is labelled both ways: {name_a_few(torn)}. Each "
-            "label counts as given, so settle them."
+            f"The same response to the same prompt is labelled both ways: {name_a_few(torn)}. "
+            "Both labels are used until you correct one."
         )
     if sample.skipped:
         notes.append(
             f"Examiners skipped {sample.skipped:,} of the random sample. If those were the hard "
-            "ones, the rates are too hopeful."
+            "ones, the reported error rates are too low."
         )
     return rows, notes
 
@@ -114,8 +114,8 @@ def _without_scant_marks(read: ReadExam, notes: list[str], *, had_marks: bool) -
         return read
     if had_marks or np.isfinite(answers.marks).any():
         notes.append(
-            f"Learning your marks takes {FEWEST_MARKS} on-topic answers with a mark, not all the "
-            "same. With fewer, this calibration gives the default marks."
+            f"To learn your marks, Pictomark needs {FEWEST_MARKS} on-topic responses with a mark, "
+            "not all the same. With fewer, this calibration gives the default marks."
         )
     unmarked = replace(answers, marks=np.full(len(answers.marks), np.nan))
     return read._replace(labelled=replace(read.labelled, answers=unmarked))

@@ -35,7 +35,7 @@ def distributions(log_odds: Mapping[str, Floats], thresholds: tuple[float, float
             axes.axvspan(low, high, color="#f0e442", alpha=0.35, label="Sent to review")
         ticks = [0.0001, 0.01, 0.5, 0.99, 0.9999]
         axes.set_xticks(logit(ticks), [f"{100 * tick:g}%" for tick in ticks])
-        axes.set(xlabel="Relevance", ylabel="Share of the answers of each kind")
+        axes.set(xlabel="Relevance", ylabel="Share of the responses of each kind")
 
     return _svg(draw)
 
@@ -50,9 +50,7 @@ def trade_off(log_odds: Mapping[str, Floats], accepted: float) -> str:
             label, colour, line = STYLES[kind]
             axes.plot(rates, passed, label=label, color=colour, ls=line, lw=2)
         axes.axvline(accepted, color="#555", lw=1, label="Your limit")
-        axes.set(
-            xscale="log", xlabel="Honest answers flagged", ylabel="Off-topic answers not flagged"
-        )
+        axes.set(xscale="log", xlabel="False flags", ylabel="Off-topic responses not flagged")
         axes.xaxis.set_major_formatter(FuncFormatter(lambda rate, _: f"{100 * rate:g}%"))
         axes.set_ylim(bottom=0)
 

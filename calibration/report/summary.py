@@ -17,40 +17,42 @@ MANY_MISSES = 0.2
 def summary(found: Assessment, calibration: Calibration) -> list[str]:
     rates, risk, scale = found.overall, calibration.risk, calibration.scale_in_force
     lines = [
-        f"Of 1,000 honest answers, expect about {1_000 * rates.false_flags.share:.0f} to be called "
-        f"off topic. With 95% confidence it is at most {1_000 * risk.false_flags:g}, as you asked."
+        f"Of 1,000 on-topic responses, expect about {1_000 * rates.false_flags.share:.0f} to be "
+        f"called off topic. With 95% confidence it is at most {1_000 * risk.false_flags:g}, as "
+        "you asked."
     ]
     if rates.real_misses.out_of:
         lines.append(
-            "Of 1,000 answers like those that you labelled off topic, expect "
-            f"{_in_1000(rates.real_misses)} to pass with no flag or review."
+            "Of 1,000 responses like those that you labelled off topic, expect "
+            f"{_in_1000(rates.real_misses)} to be called on topic."
         )
     if rates.made_misses.out_of:
         lines.append(
-            "Of 1,000 answers written for another of this exam's pictures, expect "
-            f"{_in_1000(rates.made_misses)} to pass with no flag or review."
+            "Of 1,000 responses written for another of this exam's pictures, expect "
+            f"{_in_1000(rates.made_misses)} to be called on topic."
         )
     lines.append(
-        f"Of 1,000 answers on unrelated subjects, expect {_in_1000(rates.unrelated_misses)} to "
-        "pass. These were model-written. Real ones pass more often, above all if they are vague "
-        "or about a similar picture."
+        f"Of 1,000 responses on unrelated subjects, expect {_in_1000(rates.unrelated_misses)} to "
+        "be called on topic. The ones tested were model-written. Real ones are missed more often, "
+        "especially if they are vague or about a similar picture."
     )
     lines.append(
-        f"Of every 1,000 answers, expect {_in_1000(rates.reviews)} to need an examiner's review."
+        f"Of every 1,000 responses, expect {_in_1000(rates.reviews)} to need an examiner's review."
     )
     lines.append(
-        f"Of 1,000 truthful answers, expect about {1_000 * rates.false_word_flags.share:.0f} to "
-        f"have a word flagged. With 95% confidence it is at most {1_000 * risk.false_word_flags:g}."
+        "Of 1,000 responses with no wrong word, expect about "
+        f"{1_000 * rates.false_word_flags.share:.0f} to have a word flagged. With 95% confidence "
+        f"it is at most {1_000 * risk.false_word_flags:g}."
     )
     if found.marks:
         lines.append(
-            f"Marks run from {scale}. An answer that is called off topic gets {scale.worst}."
+            f"Marks run from {scale}. A response that is called off topic gets {scale.worst}."
         )
     for name, marks in found.marks.items():
         if marks.machine:
             verdict = "falls short of" if mark_failings(marks) else "meets"
             lines.append(
-                f"On on-topic answers, {_marks_of(name)} agree with your examiners' at a QWK of "
+                f"On on-topic responses, {_marks_of(name)} agree with your examiners' at a QWK of "
                 f"{marks.machine.qwk:.2f}. The agreement {verdict} the usual limits."
             )
     return lines
@@ -59,7 +61,7 @@ def summary(found: Assessment, calibration: Calibration) -> list[str]:
 def cautions(found: Assessment, risk: Risk) -> list[str]:
     """What the reader should act on."""
     lines = [
-        f"Honest answers {kind} “{name}” {fate} more often than your limit: {rate.cases} of "
+        f"On-topic responses {kind} “{name}” {fate} more often than your limit: {rate.cases} of "
         f"{rate.out_of}. The promise covers the exam as a whole, so check their flags."
         for kind, table in (("to", found.by_prompt), ("by the group", found.by_group))
         for name, rates in table.items()
@@ -71,14 +73,15 @@ def cautions(found: Assessment, risk: Risk) -> list[str]:
     ]
     if found.overall.real_misses.out_of and found.overall.real_misses.interval[0] > MANY_MISSES:
         lines.append(
-            "Many of the answers that you labelled off topic would pass. Pictomark judges the "
-            "topic, so it misses wrong guesses about the right picture. See the worst errors."
+            "Many of the responses that you labelled off topic would be called on topic. "
+            "Pictomark checks only the topic, so it accepts a wrong statement about the right "
+            "picture. See “The worst errors” in the report."
         )
     if found.overall.reviews.interval[0] > risk.reviews:
         lines.append(
-            f"More answers need review than your budget of {100 * risk.reviews:g}%. An answer with "
-            "an advisory, such as a list of keywords, goes to review whatever its score. So does "
-            "one that the default calibration doubts."
+            f"More responses need review than your budget of {100 * risk.reviews:g}%. A response "
+            "with an advisory, such as a list of keywords, goes to review whatever its relevance. "
+            "So does a response that the default calibration would not call on topic."
         )
     for name, marks in found.marks.items():
         if failings := mark_failings(marks):
@@ -89,16 +92,16 @@ def cautions(found: Assessment, risk: Risk) -> list[str]:
 def mark_failings(marks: MarkAgreement) -> list[str]:
     machine, people = marks.machine, marks.people
     if machine is None:
-        return ["the random sample's marks are too few or too alike to check them against"]
+        return ["they can't be checked, because the random sample's marks are too few or too alike"]
     failings = {
         "they agree too little with your examiners'": min(machine.qwk, machine.r) < LEAST_AGREEMENT,
         "they agree much less than your two examiners do": people is not None
         and max(people.qwk - machine.qwk, people.r - machine.r) > MOST_BELOW_PEOPLE,
-        f"they run too {_way(machine.difference)}": abs(machine.difference) > MOST_DIFFERENCE,
+        f"they are too {_way(machine.difference)}": abs(machine.difference) > MOST_DIFFERENCE,
     }
     for name, (_, gap, margin) in marks.by_group.items():
         clear = abs(gap) - margin > MOST_GROUP_DIFFERENCE
-        failings[f"they run too {_way(gap)} for “{name}”"] = clear
+        failings[f"they are too {_way(gap)} for “{name}”"] = clear
     return [failing for failing, applies in failings.items() if applies]
 
 

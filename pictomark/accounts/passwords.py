@@ -51,7 +51,7 @@ def set_password(connection: Connection, person: Person, password_hash: str | No
 def change_password(database: Database, person: Person, old: str, new: str, address: str) -> None:
     new_hash = hashed(new)
     if not authenticate(database, person.organisation, person.name, old, address):
-        raise InputError("That isn't your present password.")
+        raise InputError("That isn't your current password.")
     with database.transaction() as connection:
         set_password(connection, person, new_hash)
 

@@ -88,7 +88,7 @@ def note_progress(
     """It raises once the fitting is unwanted: after an erasure, or if another worker ended it."""
     row = _under_way(fitting).values(stage=stage.value, done=done, total=total)
     if not connection.execute(row).rowcount:
-        raise NotFoundError("The fitting has been called off.")
+        raise NotFoundError("The fitting has been cancelled.")
 
 
 def note_failure(database: Database, fitting: int, problem: str) -> None:

@@ -127,7 +127,7 @@ def calibrate(
     if read.unscorable:
         notes.append(
             f"{path.name}, {name_rows([each.line for each in read.unscorable])}: blank or not "
-            "English. Such answers are always unscorable, and count in no rate."
+            "English. Such responses are always unscorable, and aren't used for any error rate."
         )
     fit = ExamFit(read, risk)
     if mark and not scale:
@@ -153,16 +153,16 @@ def _calibrate_unlabelled(path: Path, exam: ExamFile, scorer: Scorer, out: Path)
     responses = (entry.response for entry in exam.entries)
     learnt = learn_cohort(scorer, responses, exam.prompts, fewest=FEWEST_UNLABELLED)
     if not (cohort := learnt.calibration.cohort):
-        reason = f"No picture has {FEWEST_UNLABELLED} answers that fit it and aren't copies."
+        reason = f"No picture has {FEWEST_UNLABELLED} responses that fit it and aren't copies."
         reason = " ".join(learnt.cautions) or reason
         raise InputError(f"Nothing could be learnt from {path}. {reason}")
     learnt.calibration.save(out)
     taught = sum(len(each.references) for each in cohort.pictures)
     summary = [
-        f"Learnt from {taught:,} unlabelled answers to {len(cohort.pictures):,} of "
+        f"Learnt from {taught:,} unlabelled responses to {len(cohort.pictures):,} of "
         f"{len(set(exam.pictures.values())):,} pictures. Marks run from "
         f"{learnt.calibration.scale_in_force}.",
-        "With no labels, no error rate is promised or measured. An answer that is unlike the "
+        "With no labels, no error rate is promised or measured. A response that is unlike the "
         "others can go to review, but is never called off topic for that.",
     ]
     version = learnt.calibration.version

@@ -17,7 +17,7 @@ from pictomark.scoring.results import Response
 
 RATES = (0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.03, 0.04, 0.05)  # Of false flags.
 FEWEST = answers_needed(Risk().false_word_flags)
-TOO_FEW = f"A calibration needs at least {FEWEST} on-topic answers from the random sample."
+TOO_FEW = f"A calibration needs at least {FEWEST} on-topic responses from the random sample."
 _LABELS = {Decision.ON_TOPIC.value: True, Decision.OFF_TOPIC.value: False}
 
 

@@ -141,7 +141,9 @@ def report_of(exam: Exam, proposal: int) -> bytes:
 def activate_proposal(artifacts: ArtifactStore, exam: Exam, proposal: int, author: str) -> None:
     calibration = _parsed(_part(exam, proposal, proposals.c.calibration))
     if calibration.model != artifacts.calibration(exam.current_calibration()).model:
-        raise ConflictError("The exam has had another model since this was fitted. Fit it again.")
+        raise ConflictError(
+            "The exam's model has changed since this calibration was fitted. Fit it again."
+        )
     activate(exam, author, artifacts.store(calibration), {})
 
 

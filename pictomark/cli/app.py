@@ -81,7 +81,7 @@ def _pictomark(
         bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Check that learners' texts are about their pictures, and flag the words that aren't."""
+    """Check that candidates' texts are about their pictures, and flag the words that aren't."""
 
 
 class _AboveProgressBars(logging.Handler):

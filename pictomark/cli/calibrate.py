@@ -26,10 +26,16 @@ def sample(
     task: file_options.Tasks = None,
     prompts: file_options.PromptsFile = None,
     random: Annotated[
-        int, Option(min=1, metavar="N", help="Drawn at random. Rates rest on these alone.")
+        int,
+        Option(min=1, metavar="N", help="How many to draw at random. Error rates use only these."),
     ] = USUAL_RANDOM,
     doubtful: Annotated[
-        int, Option(min=0, metavar="N", help="The most doubtful of the rest, which teach most.")
+        int,
+        Option(
+            min=0,
+            metavar="N",
+            help="How many doubtful ones to add. Pictomark learns most from these.",
+        ),
     ] = USUAL_DOUBTFUL,
     keep: Annotated[
         list[str] | None,
@@ -42,7 +48,7 @@ def sample(
     calibration: options.CalibrationFile = None,
     model: options.ModelFolder = None,
 ) -> None:
-    """Choose the responses that are most worth labelling for calibrate."""
+    """Choose a sample of responses for examiners to label, before you calibrate."""
     settings = settings.model_copy(update={"second_reader": False})
     from pictomark.formats.exam_file import read_exam_file
     from pictomark.formats.file_options import FileOptions
@@ -72,13 +78,14 @@ def calibrate(
         str | None,
         Option(
             metavar="NAME",
-            help="Whether each is on topic: 1/0, yes/no or on/off topic. Without it, Pictomark "
-            "learns from the responses alone, and promises no rate.",
+            help="The column that says whether each response is on topic: 1/0, yes/no or on/off "
+            "topic. Without it, Pictomark learns from the responses alone, and promises no "
+            "rate.",
         ),
     ] = None,
     scale: Annotated[
         str | None,
-        Option(metavar="LOWEST:HIGHEST:STEP", help="The exam's marks, such as 0:20:0.5."),
+        Option(metavar="LOWEST:HIGHEST:STEP", help="The exam's scale of marks, such as 0:20:0.5."),
     ] = None,
     pictures: file_options.PictureFolder = None,
     picture: file_options.PictureFiles = None,
@@ -88,7 +95,7 @@ def calibrate(
         list[str] | None,
         Option(
             metavar="NAME",
-            help="Marks to learn. Repeat it to learn more; the first gives `mark`.",
+            help="A column of marks to learn. May be repeated; the first gives `mark`.",
             rich_help_panel=_COLUMNS,
         ),
     ] = None,
@@ -98,18 +105,23 @@ def calibrate(
     ] = None,
     group_column: Annotated[
         str | None,
-        Option(metavar="NAME", help="Groups to report on apart.", rich_help_panel=_COLUMNS),
+        Option(
+            metavar="NAME",
+            help="A column of groups to report on separately.",
+            rich_help_panel=_COLUMNS,
+        ),
     ] = None,
     wrong_words_column: Annotated[
         str | None,
         Option(
             metavar="NAME",
-            help="Words that contradict the picture, or their spans, as in 4-7.",
+            help="A column of the words that contradict the picture, or of their spans, as in 4-7.",
             rich_help_panel=_COLUMNS,
         ),
     ] = None,
     model_answers: Annotated[
-        Path | None, Option(metavar="FILE", help="Good answers, under prompt_id and text.")
+        Path | None,
+        Option(metavar="FILE", help="A file of model answers, with prompt_id and text."),
     ] = None,
     where: options.Where = None,
     column: file_options.Columns = None,
@@ -117,14 +129,18 @@ def calibrate(
     encoding: file_options.Encoding = None,
     max_false_flags: Annotated[
         float,
-        Option(metavar="P", help="Honest answers called off topic.", rich_help_panel=_LIMITS),
+        Option(metavar="P", help="On-topic responses called off topic.", rich_help_panel=_LIMITS),
     ] = 0.01,
     review_budget: Annotated[
-        float, Option(metavar="P", help="Answers sent to review.", rich_help_panel=_LIMITS)
+        float, Option(metavar="P", help="Responses sent to review.", rich_help_panel=_LIMITS)
     ] = 0.05,
     max_false_word_flags: Annotated[
         float,
-        Option(metavar="P", help="Truthful answers with a word flagged.", rich_help_panel=_LIMITS),
+        Option(
+            metavar="P",
+            help="Responses that have a suspect word but no wrong word.",
+            rich_help_panel=_LIMITS,
+        ),
     ] = 0.05,
     model: options.ModelFolder = None,
 ) -> None:

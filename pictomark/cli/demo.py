@@ -31,7 +31,7 @@ def demo(
 ) -> None:
     """Score a small example exam through a real queue and worker.
 
-    It runs in a temporary folder, apart from your own data.
+    It runs in a temporary folder, and doesn't touch your own data.
     """
     from pictomark.cli.waiting import submit_entries, wait_until_scored
     from pictomark.encoders.siglip_files import WEIGHTS, SiglipFiles

@@ -23,11 +23,15 @@ AllowHttp = Annotated[
 @with_settings(EXAMS)
 def add_webhook(
     settings: QueueSettings,
-    url: Annotated[str, Argument(metavar="URL", help="It gets a POST for each result.")],
-    exam: Annotated[str | None, Option(metavar="NAME", help="Only this exam's.")] = None,
+    url: Annotated[
+        str, Argument(metavar="URL", help="The address that gets a POST for each result.")
+    ],
+    exam: Annotated[
+        str | None, Option(metavar="NAME", help="Send only this exam's results.")
+    ] = None,
     allow_http: AllowHttp = False,
 ) -> None:
-    """Send every later result, re-score and override there. Prints the secret that signs them."""
+    """Send every new result and verdict to an address, and print the secret that signs them."""
     from pictomark.exams.exam import Exam
     from pictomark.server import webhooks
 
@@ -35,7 +39,9 @@ def add_webhook(
         only = None if exam is None else Exam.named(database, settings.organisation, exam)
         added = webhooks.add_webhook(database, settings.organisation, url, only, allow_http)
     print(added.settings["secret"])
-    stderr.print(f"Destination {added.id} is added. Give the receiver this secret, to verify with.")
+    stderr.print(
+        f"Destination {added.id} is added. The receiver needs this secret to check signatures."
+    )
 
 
 @app.command("list")
@@ -74,7 +80,7 @@ def list_(settings: QueueSettings) -> None:
 @app.command()
 @with_settings(EXAMS)
 def retry(settings: QueueSettings, number: Number) -> None:
-    """Send again, now, whatever has gone wrong."""
+    """Send the failed deliveries again now."""
     from pictomark.exams.delivery.destinations import destination_numbered
     from pictomark.exams.delivery.outbox import retry_deliveries
 
@@ -86,7 +92,7 @@ def retry(settings: QueueSettings, number: Number) -> None:
 @app.command()
 @with_settings(EXAMS)
 def dismiss(settings: QueueSettings, number: Number) -> None:
-    """Clear the problems that have been dealt with. Any that happens again is listed again."""
+    """Clear the list of problems. If a problem happens again, it is listed again."""
     from pictomark.exams.delivery.destinations import destination_numbered
     from pictomark.exams.delivery.problems import dismiss_problems
 
@@ -101,10 +107,10 @@ def remove(
     settings: QueueSettings,
     number: Number,
     drop_unsent: Annotated[
-        bool, Option("--drop-unsent", help="Even if some results haven't reached it.")
+        bool, Option("--drop-unsent", help="Remove it even if some results haven't reached it.")
     ] = False,
 ) -> None:
-    """Send nothing more there. The results themselves are kept."""
+    """Stop sending results to a destination. The results are kept."""
     from pictomark.exams.delivery.destinations import destination_numbered, remove_destination
     from pictomark.exams.delivery.outbox import unsent_to
 

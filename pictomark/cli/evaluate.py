@@ -46,10 +46,10 @@ def evaluate(
     calibration: options.CalibrationFile = None,
     model: options.ModelFolder = None,
 ) -> None:
-    """Measure how well a model tells on-topic answers from off-topic ones.
+    """Measure how well a model tells on-topic responses from off-topic ones.
 
-    Off-topic pairs are made by setting each on-topic answer against the set's other pictures.
-    Answers that are labelled off topic are measured apart.
+    To make off-topic pairs, each on-topic response is scored against the set's other pictures.
+    Responses that are labelled off topic are measured separately.
     """
     wanted = options.conditions(where)
     from pictomark.evaluate import relevance_measures
@@ -69,7 +69,7 @@ def evaluate(
 
 
 def _print_table(found: "Evaluation") -> None:
-    print(f"{found.answers:,} answers to {found.pictures:,} picture(s)")
+    print(f"{found.answers:,} responses to {found.pictures:,} picture(s)")
     print(f"Model {found.model}; second reader {found.second_reader}")
     kinds = {"other pictures": found.made, "labelled off topic": found.real}
     if measured := {kind: each._asdict() for kind, each in kinds.items() if each}:

@@ -28,7 +28,7 @@ def submit(
     picture: file_options.PictureFiles = None,
     task: file_options.Tasks = None,
     prompts: file_options.PromptsFile = None,
-    wait: Annotated[bool, Option("--wait", help="Return once the exam is scored.")] = False,
+    wait: Annotated[bool, Option("--wait", help="Wait until the exam is scored.")] = False,
     revise: Annotated[
         bool, Option("--revise", help="Let a changed text replace the stored one.")
     ] = False,

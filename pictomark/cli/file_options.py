@@ -46,8 +46,8 @@ Columns = Annotated[
     list[str] | None,
     Option(
         metavar="FIELD=TITLE",
-        help="Your title for response_id, prompt_id, text, question, min_words or candidate_id, "
-        "as in text=Answer. Give text once for each column of answers.",
+        help="Your file's column for response_id, prompt_id, text, question, min_words or "
+        "candidate_id, as in text=Answer. Give text once for each column of responses.",
         rich_help_panel=_FILE,
     ),
 ]

@@ -9,8 +9,8 @@ CHANGES_LISTED = 20
 
 def summary(found: Comparison, left_out: int, *, revise: bool) -> Iterator[str]:
     yield (
-        f"Responses in the file: {found.new:,} new, {found.known:,} known, "
-        f"{len(found.changed):,} changed, {left_out:,} left out for want of a picture."
+        f"Responses in the file: {found.new:,} new, {found.known:,} known, {len(found.changed):,} "
+        f"changed, {left_out:,} left out because they have no picture."
     )
     listed = sorted(found.changed, key=lambda each: not each.has_verdict)[:CHANGES_LISTED]
     for each in listed:
@@ -19,12 +19,12 @@ def summary(found: Comparison, left_out: int, *, revise: bool) -> Iterator[str]:
         line = f"  {old.name}{whose} has another {'picture' if moved else 'text'}."
         if each.has_verdict:
             mark = "" if old.mark is None else f", mark {old.mark:g}"
-            line += f" Replacing it ends the verdict of {old.examiner}: {old.decision}{mark}."
+            line += f" Replacing it cancels the verdict of {old.examiner}: {old.decision}{mark}."
         yield line
     if rest := len(found.changed) - len(listed):
-        yield f"  So have {rest:,} more."
+        yield f"  Other changed responses: {rest:,}."
     if found.changed:
-        ended = f" Examiners' verdicts that this ends: {len(found.verdicts):,}."
+        ended = f" Examiners' verdicts that this cancels: {len(found.verdicts):,}."
         yield (
             "The changed ones are replaced."
             if revise

@@ -18,9 +18,11 @@ app = Typer(no_args_is_help=True, help="Make, list and revoke the HTTP API's key
 def create(
     settings: QueueSettings,
     name: Annotated[str, Argument(metavar="NAME", help="What it is for.")],
-    metrics: Annotated[bool, Option("--metrics", help="A key that opens only /metrics.")] = False,
+    metrics: Annotated[
+        bool, Option("--metrics", help="Make a key that can only read /metrics.")
+    ] = False,
 ) -> None:
-    """Print a new key to one organisation's exams."""
+    """Make and print a new key for one organisation's exams."""
     from pictomark.accounts.keys import create_key
 
     with open_database(settings) as database:

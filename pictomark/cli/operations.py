@@ -39,7 +39,7 @@ def _show_status(now: "Status") -> None:
     remedy = "Start one with `pictomark serve` or `pictomark worker`."
     if now.write_problem:
         print(f"Problem     {now.write_problem}")
-        remedy = "Without a database to write to, none can work or report."
+        remedy = "Workers can't work or report until they can write to the database."
     print(f"Backlog     {now.backlog:,}{oldest}")
     print(f"Re-scoring  {now.rescoring_backlog:,}")
     print(f"Failures    {now.failed:,}{'. `pictomark retry` tries them again.' * bool(now.failed)}")
@@ -73,19 +73,19 @@ def _duration(seconds: float) -> str:
 
 @with_settings(EXAMS)
 def retry(settings: QueueSettings, exam: options.ExamName) -> None:
-    """Try again the responses that were set aside. Any with a result wait for the next run."""
+    """Try again to score the responses that failed. Those with a result wait for the next run."""
     with open_exam(settings, exam) as stored:
         stderr.print(f"{stored.retry():,} response(s) will be tried again.")
 
 
 @with_settings(DATABASE)
 def backup(settings: QueueSettings, file: BackupFile) -> None:
-    """Copy the embedded database into one file. Workers can go on meanwhile."""
+    """Copy the embedded database into one file. You don't need to stop the workers."""
     from pictomark.db.backup import back_up
 
     with open_database(settings) as database:
         back_up(database, file)
-    stderr.print(f"Wrote {file}. It holds learners' texts, so keep it private.")
+    stderr.print(f"Wrote {file}. It holds candidates' texts, so keep it private.")
 
 
 @with_settings(DATABASE)

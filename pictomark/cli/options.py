@@ -21,7 +21,7 @@ ResponsesFile = Annotated[
 ]
 CaptionsFile = Annotated[
     Path,
-    Argument(metavar="ANSWERS", help="A response file, or a Flickr or COCO caption file."),
+    Argument(metavar="RESPONSES", help="A response file, or a Flickr or COCO caption file."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, not a table.")]
 Pictures = Annotated[
@@ -29,7 +29,7 @@ Pictures = Annotated[
 ]
 ExamName = Annotated[str, Option(metavar="NAME", help="The exam's name.")]
 Author = Annotated[
-    str | None, Option(metavar="NAME", help="Who does it, for the record. By default, your login.")
+    str | None, Option(metavar="NAME", help="Your name, for the history. By default, your login.")
 ]
 Out = Annotated[
     Path | None,
@@ -46,7 +46,9 @@ ModelFolder = Annotated[
 CalibrationFile = Annotated[
     Path | None,
     Option(
-        metavar="FILE", help="Thresholds, in place of the model's own.", rich_help_panel=MODEL_PANEL
+        metavar="FILE",
+        help="A calibration, in place of the model's own.",
+        rich_help_panel=MODEL_PANEL,
     ),
 ]
 WordThreshold = Annotated[

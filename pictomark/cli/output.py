@@ -72,7 +72,7 @@ def show_results(
     else:
         write_json_lines(rows, sys.stdout)
         sys.stdout.flush()
-    counts = ", ".join(f"{decisions[decision]:,} {decision}" for decision in Decision)
+    counts = ", ".join(f"{decisions[each]:,} {describe_decision(each)}" for each in Decision)
     stderr.print(f"Results: {counts}; {flagged:,} with suspect words.{note}")
     if misfits := [name for name, its in by_prompt.items() if mostly_misfit(its)]:
         stderr.print(_plain(f"Warning: {WARNING.format(name_a_few(misfits))}", "bold red"))

@@ -12,10 +12,14 @@ from pictomark.server.console import link_to
 from pictomark.settings import QueueSettings
 
 app = Typer(no_args_is_help=True, help="Invite, list, reset and remove the console's people.")
-Name = Annotated[str, Argument(metavar="NAME", help="What they sign in with.")]
+Name = Annotated[str, Argument(metavar="NAME", help="The name that they sign in with.")]
 Port = Annotated[
     int,
-    Option(metavar="N", envvar="PICTOMARK_PORT", help="serve's, if there is no public address."),
+    Option(
+        metavar="N",
+        envvar="PICTOMARK_PORT",
+        help="The port of `serve`, if there is no public address.",
+    ),
 ]
 
 
@@ -25,7 +29,7 @@ def invite(
     settings: QueueSettings,
     name: Name,
     administrator: Annotated[
-        bool, Option("--administrator", help="One who also sets up, approves and invites.")
+        bool, Option("--administrator", help="They can also set up exams, approve runs and invite.")
     ] = False,
     port: Port = 8_000,
 ) -> None:
@@ -67,7 +71,7 @@ def list_(settings: QueueSettings) -> None:
 @app.command()
 @with_settings(EXAMS)
 def remove(settings: QueueSettings, name: Name) -> None:
-    """Sign someone out for good. Their verdicts stay, under their name."""
+    """Remove someone's account. Their verdicts stay, under their name."""
     from pictomark.accounts.people import person_named, remove_person
 
     with open_database(settings) as database:
@@ -79,4 +83,4 @@ def _print_link(settings: QueueSettings, port: int, secret: str) -> None:
     from pictomark.accounts.links import LINK_HOURS
 
     print(link_to(settings.public_url or f"http://127.0.0.1:{port}", secret))
-    stderr.print(f"Send this link to them alone. It works once, within {LINK_HOURS} hours.")
+    stderr.print(f"Send this link only to them. It works once, within {LINK_HOURS} hours.")

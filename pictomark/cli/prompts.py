@@ -40,7 +40,7 @@ def prompts(
 ) -> None:
     """Write each prompt's task, panels and key points to a file that you can edit.
 
-    What nobody has set is filled in with what Pictomark proposes. Give the edited file to
+    Where you have set nothing, the file has what Pictomark proposes. Give the edited file to
     score, submit or activate, with --prompts.
     """
     from pictomark.formats.exam_file import read_exam_file

@@ -25,16 +25,20 @@ def override(
     exam: options.ExamName,
     response: ResponseId,
     by: Annotated[str, Option(metavar="NAME", help="The examiner.")],
-    reason: Annotated[str, Option(metavar="TEXT", help="Why, for the history.")],
+    reason: Annotated[str, Option(metavar="TEXT", help="The reason, for the history.")],
     decision: Annotated[Decision | None, Option(case_sensitive=False)] = None,
     mark: Annotated[
-        float | None, Option(help="By default, the one that goes with the decision.")
+        float | None, Option(help="By default, the mark that goes with the verdict.")
     ] = None,
     withdraw: Annotated[
-        bool, Option("--withdraw", help="Let the model's result count again.")
+        bool,
+        Option("--withdraw", help="Withdraw the verdict, so that Pictomark's decision counts."),
     ] = False,
 ) -> None:
-    """Put an examiner's decision and mark in place of the model's. No re-scoring undoes it."""
+    """Record an examiner's verdict, which replaces Pictomark's decision and mark.
+
+    Re-scoring never undoes a verdict.
+    """
     from pictomark.exams import overrides
     from pictomark.exams.artifacts import ArtifactStore
 
@@ -43,7 +47,9 @@ def override(
     with open_exam(settings, exam) as stored:
         artifacts = ArtifactStore(stored.database, settings)
         overrides.override(artifacts, stored, response, decision, mark, examiner=by, reason=reason)
-    stderr.print("The model's result counts again." if withdraw else f"It is now {decision}.")
+    stderr.print(
+        "Pictomark's decision counts again." if withdraw else f"The verdict is now {decision}."
+    )
     if decision is Decision.REVIEW or (decision is Decision.UNSCORABLE and mark is None):
         stderr.print("Unless it is blank, it waits for an examiner until it has a final mark.")
     elif decision is Decision.OFF_TOPIC and mark is not None:
@@ -52,9 +58,9 @@ def override(
 
 @with_settings(EXAMS)
 def history(settings: QueueSettings, exam: options.ExamName, response: ResponseId) -> None:
-    """Show every text, result and override that a response has had.
+    """Show every text, result and verdict that a response has had.
 
-    They are sentences on a terminal, and JSON Lines with every detail in a pipe.
+    A terminal shows sentences. A pipe gets JSON Lines, with every detail.
     """
     from pictomark.exams.history import history as events_of
 
@@ -78,14 +84,14 @@ def _in_words(event: dict[str, Any]) -> str:
         what = f"revision {event['revision']} submitted: {event['text']}"
     elif name == "overridden":
         now = f" (now {event['mark_now']})" if "mark_now" in event else ""
-        what = f"{event['by']} made it {event['decision']}, mark {event['mark']}{now}"
+        what = f"{event['by']} gave the verdict {event['decision']}, mark {event['mark']}{now}"
         what += f": {event['reason']}"
     elif name == "withdrawn":
-        what = f"{event['by']} withdrew the override: {event['reason']}"
+        what = f"{event['by']} withdrew the verdict: {event['reason']}"
     elif name == "settings_changed":
         what = f"{event['by']} changed the prompt's settings ({event['version'] or 'none set'})"
     elif name == "undone":
-        what = f"{event['by']} undid their last step, so what counted before it counts again"
+        what = f"{event['by']} undid their last step, so the result went back to what it was"
     elif name == "set_aside":
         what = f"set aside: {event['reason']}"
     else:
@@ -98,7 +104,8 @@ def _in_words(event: dict[str, Any]) -> str:
 def erase(
     settings: QueueSettings,
     exam: Annotated[
-        str | None, Option(metavar="NAME", help="On its own, the whole of this exam.")
+        str | None,
+        Option(metavar="NAME", help="The exam. With no other option, all of it is erased."),
     ] = None,
     candidate: Annotated[
         str | None, Option(metavar="ID", help="This candidate_id, in --exam or in every exam.")
@@ -106,7 +113,7 @@ def erase(
     response: Annotated[str | None, Option(metavar="ID", help="One response of --exam.")] = None,
     yes: Annotated[bool, Option("--yes", help="Don't ask first.")] = False,
 ) -> None:
-    """Erase a candidate, a response or a whole exam, with all its history, for good."""
+    """Erase a candidate, a response or a whole exam, with all its history, permanently."""
     from pictomark.exams import erasure
     from pictomark.exams.exam import Exam
 
@@ -129,11 +136,11 @@ def erase(
             names = name_a_few([each.name for each in found])
             _require_consent(f"{sum(found.values()):,} response(s) in {names}", yes)
             erased = erasure.erase_responses(database, found, which)
-    stderr.print(f"Erased {erased:,} response(s). Backups and exported files still hold theirs.")
+    stderr.print(f"Erased {erased:,} response(s). Backups and exported files still hold them.")
 
 
 def _require_consent(what: str, given: bool) -> None:
     if not given and not sys.stdin.isatty():
-        raise InputError(f"This would erase {what} for good. Add --yes to do so.")
+        raise InputError(f"This would erase {what} permanently. Add --yes to do so.")
     if not given:
         confirm(f"Erase {what} for good?", abort=True, err=True)

@@ -78,7 +78,7 @@ def activate(
         ):
             stderr.print(
                 f"The calibration has no labels for the picture of {name_a_few(unknown)}. The "
-                "model's own thresholds apply there, and the report's promise doesn't."
+                "model's own thresholds apply there, so the error rates in the report don't."
             )
         if (
             asked
@@ -115,13 +115,15 @@ def rescore(
     shipped: Shipped = False,
     scale: NewScale = None,
     relearn: Annotated[
-        bool, Option("--relearn", help="Learn from the responses again, even what was undone.")
+        bool,
+        Option("--relearn", help="Learn from the responses again, even if that was undone before."),
     ] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Learn from an exam's responses and score its stale results again, or resume its run.
 
-    The workers do it, or this command where there are none. If the run must wait for approval, the
+    The workers do the work. If no worker is running, this command does it.
+    If the run must wait for approval, the
     exit status is 3. With --dry-run, you can try a calibration, model or scale first.
     """
     from pictomark.cli.learning import learn_first, would_learn
@@ -132,7 +134,7 @@ def rescore(
     from pictomark.workers.dry_run import count_stale, preview
 
     if (calibration or model or shipped or scale) and not dry_run:
-        raise InputError("Try that with --dry-run, or put it in force with `pictomark activate`.")
+        raise InputError("Try that with --dry-run, or apply it with `pictomark activate`.")
     if relearn and dry_run:
         raise InputError("Give --relearn or --dry-run, not both.")
     with open_exam(settings, exam) as stored:

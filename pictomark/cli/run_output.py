@@ -21,7 +21,7 @@ _STATES = {
     RunState.PUBLISHED: "is published. `pictomark runs rollback {0}` undoes it.",
     RunState.REJECTED: "was rejected.",
     RunState.ROLLED_BACK: "was rolled back.",
-    RunState.SUPERSEDED: "was dropped unpublished, because what the exam is scored with changed.",
+    RunState.SUPERSEDED: "was not published, because the exam's settings changed again.",
 }
 
 
@@ -72,7 +72,7 @@ def _show_report(report: "Report") -> None:
     print(
         f"\n{report.changed:,} of {report.rescored:,} decisions change "
         f"({report.share_changed:.1%}), and {report.marks_changed:,} of the marks."
-        + f" Overrides keep {kept:,} more decisions as they are." * bool(kept)
+        + f" Verdicts keep {kept:,} more decisions from changing." * bool(kept)
         + f" {report.failed:,} failed, and keep their result." * bool(report.failed)
     )
 

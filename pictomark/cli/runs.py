@@ -33,7 +33,7 @@ def _open_run(settings: QueueSettings, number: int) -> "Iterator[Run]":
 @with_settings(EXAMS)
 def list_(
     settings: QueueSettings,
-    exam: Annotated[str | None, Option(metavar="NAME", help="Only this exam's.")] = None,
+    exam: Annotated[str | None, Option(metavar="NAME", help="List only this exam's runs.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """List the runs, the newest first."""
@@ -75,7 +75,7 @@ def approve(settings: QueueSettings, number: Number, by: options.Author = None) 
 @app.command()
 @with_settings(EXAMS)
 def reject(settings: QueueSettings, number: Number, by: options.Author = None) -> None:
-    """Drop an unpublished run, and undo the activation behind it."""
+    """Drop an unpublished run, and undo what was activated for it."""
     from pictomark.exams.rescoring import approval
 
     with _open_run(settings, number) as run:
@@ -85,7 +85,7 @@ def reject(settings: QueueSettings, number: Number, by: options.Author = None) -
 @app.command()
 @with_settings(EXAMS)
 def rollback(settings: QueueSettings, number: Number, by: options.Author = None) -> None:
-    """Bring back the results that a published run replaced, and undo the activation behind it."""
+    """Restore the results that a published run replaced, and undo what was activated for it."""
     from pictomark.exams.rescoring import approval
 
     with _open_run(settings, number) as run:
@@ -95,7 +95,7 @@ def rollback(settings: QueueSettings, number: Number, by: options.Author = None)
 def _report_undone(run: "Run", deed: str, restored: list[str]) -> None:
     from pictomark.exams.stats.overview import stale_in
 
-    back = f"The exam is back on {', '.join(restored)}."
+    back = f"The exam has gone back to {', '.join(restored)}."
     kept = "The calibration, pictures and settings stay as they are."
     stderr.print(f"Run {run.row.id} is {deed}. {back if restored else kept}")
     if stale := stale_in(run.exam):

@@ -37,7 +37,7 @@ def score(
 ) -> None:
     """Score a file of responses now, with no queue.
 
-    It first learns from the prompts that have ten answers or more, and looks for copies.
+    It first learns from the prompts that have ten responses or more, and looks for copies.
     Results are a table on a terminal and JSON Lines in a pipe, in the file's order.
     """
     from pictomark.formats.exam_file import read_exam_file

@@ -20,7 +20,7 @@ log = event_log("worker")
 def worker(settings: QueueSettings, processes: Processes = None) -> None:
     """Run this machine's Celery workers, which score what is submitted.
 
-    Ctrl-C or SIGTERM stops them after the batch in hand.
+    Ctrl-C or SIGTERM stops them after the current batch.
     """
     require_posix()
     from pictomark.workers.supervisor import stop_on_signals, supervise
@@ -40,7 +40,12 @@ def serve(
         Option(min=0, max=65_535, metavar="N", envvar="PICTOMARK_PORT", help="The HTTP port."),
     ] = 8_000,
     host: Annotated[
-        str, Option(metavar="ADDRESS", envvar="PICTOMARK_HOST", help="0.0.0.0 for every network.")
+        str,
+        Option(
+            metavar="ADDRESS",
+            envvar="PICTOMARK_HOST",
+            help="The address to listen on; 0.0.0.0 for every network.",
+        ),
     ] = "127.0.0.1",
     with_worker: Annotated[
         bool, Option("--worker/--no-worker", help="Whether this machine scores too.")

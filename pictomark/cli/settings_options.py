@@ -16,7 +16,7 @@ _OPTIONS = {
         bool | None,
         Option(
             "--second-reader/--no-second-reader",
-            help="Have SigLIP 2 itself read the doubtful responses again. On by default.",
+            help="Let a larger model, SigLIP 2, read the doubtful responses again. On by default.",
             show_default=False,
             rich_help_panel=MODEL_PANEL,
         ),
@@ -33,7 +33,7 @@ _OPTIONS = {
         str | None,
         Option(
             metavar="NAME",
-            help="Whose exams, if several share the database (PICTOMARK_ORGANISATION).",
+            help="The organisation, if several share the database (PICTOMARK_ORGANISATION).",
             rich_help_panel=_STORAGE_PANEL,
         ),
     ],

@@ -47,7 +47,7 @@ def relevance(
     where: options.Where = None,
     text: Texts = None,
     fine_tune: Annotated[
-        bool, Option("--fine-tune", help="Adapt our model, or --model, to these answers.")
+        bool, Option("--fine-tune", help="Adapt our model, or --model, to these responses.")
     ] = False,
     variant: Annotated[
         Variant | None,
@@ -72,7 +72,7 @@ def relevance(
 ) -> None:
     """Train the gated LSTM that scores relevance, or fine-tune one.
 
-    If a run is interrupted, the same command takes it up again.
+    If a run is interrupted, the same command continues it.
     """
     encoder = encoder.strip().lower()
     if fine_tune and (variant or encoder != SIGLIP or encoder_weights):
@@ -112,7 +112,11 @@ def vtc(
     where: options.Where = None,
     text: Texts = None,
     variant: Annotated[
-        VtcVariant, Option(metavar="NAME", help=f"Ours, or the paper's: {', '.join(VtcVariant)}.")
+        VtcVariant,
+        Option(
+            metavar="NAME",
+            help=f"{', '.join(VtcVariant)}. The last is ours, and the others are the paper's.",
+        ),
     ] = VtcVariant.LEARNERS,
     steps: Steps = None,
     seed: Seed = 0,
@@ -137,7 +141,8 @@ def vtc(
 def calibration(
     settings: ScoringSettings,
     answers: Annotated[
-        list[Path], Argument(metavar="ANSWERS...", help="Files of on-topic responses or captions.")
+        list[Path],
+        Argument(metavar="RESPONSES...", help="Files of on-topic responses or captions."),
     ],
     out: Folder,
     pictures: Annotated[

@@ -43,7 +43,7 @@ class AnswerSet:
         self._batch = batch = TextBatch((each.text for each in responses), model.lexicon)
         self.kept = [at for at, each in enumerate(responses) if batch.passages[each.text]]
         if not self.kept:
-            raise InputError("Every answer in the set is blank.")
+            raise InputError("Every response in the set is blank.")
         answers = [responses[at] for at in self.kept]
         # A prompt's last question stands for it, since other prompts' answers meet it too.
         questions = iter({each.prompt_id: each.question for each in answers}.values())

@@ -81,7 +81,7 @@ def evaluate(
         tau_c = kendall_tau_c(own, np.array(ratings, dtype=float).T[answers.kept])
     if not (made or real) and tau_c is None:
         raise InputError(
-            f"{path} gives nothing to compare. It needs on-topic answers to two pictures, both "
+            f"{path} gives nothing to compare. It needs on-topic responses to two pictures, both "
             "on- and off-topic labels, or ratings that differ."
         )
     readers = model.version, second.version if second else OFF

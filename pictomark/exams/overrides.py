@@ -68,16 +68,18 @@ def record_override(
     if not provenance.reason.strip() or len(provenance.reason) > MAX_REASON_LENGTH:
         raise InputError(f"Give a reason, in at most {MAX_REASON_LENGTH:,} characters.")
     if mark is not None and decision is None:
-        raise InputError("A mark needs a decision.")
+        raise InputError("A mark needs a verdict.")
     response = exam.response(connection, response_id)
     its_own = current_results.c.response_id == response.id
     current = (
         select(results, current_results.c.override_id).select_from(CURRENT_RESULT).where(its_own)
     )
     if (result := connection.execute(current).one_or_none()) is None:
-        raise ConflictError(f"The response {response_id!r} has no result yet to override.")
+        raise ConflictError(
+            f"The response {response_id!r} has no result yet, so it can't have a verdict."
+        )
     if decision is None and result.override_id is None:
-        raise ConflictError(f"The response {response_id!r} has no override to withdraw.")
+        raise ConflictError(f"The response {response_id!r} has no verdict to withdraw.")
     calibration, mark_given = artifacts.calibration(result.calibration), mark is not None
     if mark is not None:
         _require_on_scale(mark, calibration)
@@ -140,5 +142,5 @@ def mark_for(
     if decision is Decision.OFF_TOPIC:
         return calibration.scale[0]
     if result.relevance is None:
-        raise InputError("The model couldn't score this response, so give its mark too.")
+        raise InputError("Pictomark couldn't score this response, so give its mark too.")
     return decider.mark_as_decided(decision, result, raw)

@@ -97,11 +97,11 @@ def _picture_questions(
     notes = [f"Read {name} as {export.kind}."]
     notes += [f"  {q} is about {files[q.prompt_id]}." for q in questions if q.prompt_id in files]
     if skipped := [each for each in questions if each.prompt_id not in files]:
-        notes.append(f"  Not scored, for want of a picture: {name_questions(skipped)}.")
+        notes.append(f"  Not scored, because they have no picture: {name_questions(skipped)}.")
     if title := options.columns.get("candidate_id", export.learner_title):
-        notes.append(f"  Learners are known by {title!r}.")
+        notes.append(f"  Candidates are identified by {title!r}.")
     else:
-        notes.append("  Learners are anonymous. To name them, add --column candidate_id=TITLE.")
+        notes.append("  Candidates are anonymous. To name them, add --column candidate_id=TITLE.")
     if varying := [each for each in questions if each.varies and each.prompt_id in files]:
         notes.append(f"  {VARIES.format(name_questions(varying))}")
     return files, notes, sum(each.written_answers() for each in skipped)

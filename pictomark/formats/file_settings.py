@@ -34,7 +34,10 @@ def tasks_in_column(file: str, entries: Collection[Entry]) -> FileSettings:
             found[response.prompt_id].add(task)
         own |= bool(typed and not task)
     if own:
-        note = f"The task column of {file} sets no task: it holds more than {', '.join(TASKS)}."
+        note = (
+            f"The task column of {file} isn't used, because it holds values other than "
+            f"{', '.join(TASKS)}."
+        )
         return FileSettings({}, [note] if found else [])
     for prompt_id, tasks in found.items():
         if len(tasks) > 1:

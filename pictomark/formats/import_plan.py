@@ -117,7 +117,7 @@ def _with_answers_only(grid: Grid, place: int, notes: list[str]) -> Grid:
     """Add a note if any cell held more than its learner's words."""
     if not (count := sum(answer_in(cells[place]) != cells[place] for _, cells in grid.rows)):
         return grid
-    notes.append(f"Answers read without their HTML or their list of attachments: {count:,}.")
+    notes.append(f"Responses read without their HTML or their list of attachments: {count:,}.")
     rows = (
         (line, [*cells[:place], answer_in(cells[place]), *cells[place + 1 :]])
         for line, cells in grid.rows

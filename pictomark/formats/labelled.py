@@ -32,7 +32,9 @@ class Columns:
 
     def titles(self) -> list[str]:
         if self.second_mark and not self.mark:
-            raise InputError("A second marker's column needs the first's. Add --mark-column.")
+            raise InputError(
+                "A second examiner's marks need the first examiner's too. Add --mark-column."
+            )
         named = self.label, self.mark, self.second_mark, self.group, self.wrong_words
         return [*filter(None, named), *self.other_marks]
 
@@ -99,7 +101,10 @@ def _spreadsheet(path: Path, columns: Columns, read: list[tuple[Response, Row]])
         raise InputError(f"{path} has no mark under {columns.mark}.")
     notes = _class_notes(path, columns.label, rows)
     if added := [row.line for row in table if not row.cells.get(PICKED_AS, RANDOM).strip()]:
-        notes.append(f"{path.name}, {name_rows(added)}: no {PICKED_AS}, so they count in no rate.")
+        notes.append(
+            f"{path.name}, {name_rows(added)}: no {PICKED_AS}, so they aren't used for any error "
+            "rate."
+        )
     return _with_disputes(path, rows, notes)
 
 
@@ -136,14 +141,14 @@ def _class_notes(path: Path, column: str, rows: list[Labelled]) -> list[str]:
             else f"{name_rows(empty)}: no label"
         )
         raise InputError(
-            f"{path}, {what} under {column}. A calibration needs on-topic answers, labelled 1, yes "
-            "or on topic."
+            f"{path}, {what} under {column}. A calibration needs on-topic responses, labelled 1, "
+            "yes or on topic."
         )
     notes = []
     if not off:
         notes.append(
-            f"{path.name}, {name_rows(on)}: every label is on topic, so there is one class only. "
-            "Misses can be measured only on made answers."
+            f"{path.name}, {name_rows(on)}: every label is on topic, so misses can be measured "
+            "only on the off-topic responses that Pictomark makes."
         )
     elif len(off) > len(on):
         notes.append(
@@ -151,8 +156,8 @@ def _class_notes(path: Path, column: str, rows: list[Labelled]) -> list[str]:
         )
     if empty:
         notes.append(
-            f"{path.name}, {name_rows(empty)}: no label, so they count in no rate. If examiners "
-            "skipped the hard ones, the rates are too hopeful."
+            f"{path.name}, {name_rows(empty)}: no label, so they aren't used for any error rate. "
+            "If examiners skipped the hard ones, the reported error rates are too low."
         )
     return notes
 
@@ -179,7 +184,7 @@ def mark_disputes(rows: list[Labelled]) -> list[Labelled]:
 def _with_disputes(path: Path, rows: list[Labelled], notes: list[str]) -> Spreadsheet:
     if torn := [each.line for each in mark_disputes(rows)]:
         notes.append(
-            f"{path.name}, {name_rows(torn)}: contradictory duplicates. The same answer to the "
-            "same prompt is labelled both ways. Each label counts as given, so settle them."
+            f"{path.name}, {name_rows(torn)}: contradictory duplicates. The same response to the "
+            "same prompt is labelled both ways. Both labels are used until you correct one."
         )
     return Spreadsheet(rows, notes)

@@ -70,6 +70,6 @@ def _within(holder: Path | Source, encoding: str) -> Source | Export:
         if not documents:
             raise InputError(
                 f"Can't read {name}: it holds no QTI results, no single table, and no .txt, .html "
-                "or .docx file for each learner."
+                "or .docx file for each candidate."
             )
     return read_learner_files(name, paths, lambda these: files_within(holder, these, encoding))

@@ -32,7 +32,7 @@ from pictomark.scoring.prompts import PromptSettings
 EVERY_ROW = "*"  # The one question of a table that names no prompts.
 NO_COLUMN = "\0"  # Chosen for a field, it says that the column of that title is something else.
 ROWS, COLUMNS = "rows", "columns"
-LAYOUTS = {ROWS: "One response in each row", COLUMNS: "A download of questions"}
+LAYOUTS = {ROWS: "One response in each row", COLUMNS: "A platform's export, with several questions"}
 ENCODINGS = {
     WESTERN: "Western European (Windows-1252)",
     "mac-roman": "Western European (Mac)",
@@ -184,7 +184,7 @@ def _read_table(
     guesses = {"prompt_id": next(naming, ""), "candidate_id": recall.learner_title(values)}
     _choose_columns(preview, choices, guesses)
     if "text" not in preview.columns:
-        raise InputError("Choose the column that holds the learners' answers.")
+        raise InputError("Choose the column that holds the candidates' responses.")
     wanted = wanted_of(dict.fromkeys(preview.found, "") | preview.columns, one_picture=True)
     if preview.columns != preview.found:  # The checks for split rows depend on the columns.
         reopened = open_file(source, wanted, preview.sheet or None, preview.encoding)
@@ -274,7 +274,7 @@ def _chosen(choices: Choices, question: str, prompts: Sequence[str], guess: str)
 
 def _require_a_prompt(preview: FilePreview) -> None:
     if not any(each.prompt for each in preview.matches):
-        raise InputError("Choose the picture that the answers are about.")
+        raise InputError("Choose the picture that the responses are about.")
 
 
 def _take(preview: FilePreview, entries: Iterable[Entry]) -> None:

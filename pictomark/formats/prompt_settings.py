@@ -49,7 +49,7 @@ def given_settings(**fields: Any) -> PromptSettings:
     try:
         settings.model_dump_json()
     except ValueError:
-        raise InputError("A model answer holds half of a character. Type it again.") from None
+        raise InputError("A model answer holds a damaged character. Type it again.") from None
     return settings
 
 

@@ -13,8 +13,8 @@ from pictomark.formats.titles import key
 THE_ONLY_ONE = ""  # In place of a question's name.
 QUESTIONS_NAMED, TITLE_SHOWN = 8, 50
 VARIES = (
-    "The wording of {} isn't the same for all learners. If their pictures differed too, split the "
-    "file by wording."
+    "The wording of {} isn't the same for all candidates. If their pictures differed too, split "
+    "the file by wording."
 )
 _NUMBER = re.compile(r"q?(\d{1,3})")
 

@@ -81,7 +81,7 @@ def check_responses(grid: Grid, places: Mapping[str, int]) -> dict[str, Response
     if swallowing := [name for found, name in row_starts.items() if found in examples]:
         raise InputError(
             f"{grid.name}: the text of {swallowing[0]!r} seems to hold other rows. Close its "
-            "quotation mark or, if the learner wrote those lines, start each with a space."
+            "quotation mark or, if the candidate wrote those lines, start each with a space."
         )
     return examples
 

@@ -38,7 +38,7 @@ def codec_named(encoding: str) -> str:
         return codecs.lookup(encoding).name
     except (LookupError, ValueError):
         raise InputError(
-            f"{encoding!r} is no encoding. Give a name such as utf-8, cp1250, cp932 or gbk."
+            f"{encoding!r} isn't a known encoding. Give a name such as utf-8, cp1250, cp932 or gbk."
         ) from None
 
 
@@ -74,7 +74,7 @@ class Source(NamedTuple):
         if self.encoding:
             raise EncodingError(f"{self.name} isn't written in {self.encoding}.")
         if used != codec_named(WESTERN) or is_garbled(text):
-            raise EncodingError(f"{self.name} reads neither as UTF-8 nor as Windows-1252.")
+            raise EncodingError(f"{self.name} can't be read as UTF-8 or as Windows-1252.")
         return text, [f"{self.name} {GUESSED}. If accented letters look wrong, name its encoding."]
 
 

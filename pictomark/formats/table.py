@@ -21,12 +21,12 @@ _UNREAD = {
     rb"(?:<\?xml[^>]*>\s*)?<(?:!doctype )?svg": "an SVG drawing. Give it as the picture",
     rb"<(?:!doctype html|html|head|table|meta)\b": (
         "a web page (HTML). Download the report again as CSV, XLSX or ODS. If it is one "
-        "learner's answer, put the learners' files in a folder or zip"
+        "candidate's response, put the candidates' files in a folder or zip"
     ),
-    rb"\{\\rtf": "an RTF document. Save each answer as .txt or .docx, in a folder or zip",
+    rb"\{\\rtf": "an RTF document. Save each response as .txt or .docx, in a folder or zip",
     rb"\xff\xd8\xff|\x89PNG": "a picture. Give the file of responses here",
 }
-_PUT_TOGETHER = "a text document. Put a .docx or .txt file for each learner in a folder or zip"
+_PUT_TOGETHER = "a text document. Put a .docx or .txt file for each candidate in a folder or zip"
 _UNREAD_SUFFIXES = dict.fromkeys((".docx", ".doc", ".odt", ".pages"), _PUT_TOGETHER) | {
     ".numbers": "a Numbers spreadsheet. Export it as XLSX or CSV"
 }

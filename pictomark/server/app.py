@@ -15,7 +15,7 @@ from pictomark.server.context import AppContext
 def create_app(context: AppContext) -> FastAPI:
     app = FastAPI(
         title="Pictomark",
-        summary="Checks that learners' texts are about their pictures.",
+        summary="Checks that candidates' texts are about their pictures.",
         version=version("pictomark"),
         docs_url=None,  # These two pages load their scripts from the internet.
         redoc_url=None,

@@ -23,7 +23,7 @@ MAX_REASON_LENGTH = 300
 _REASON_KEYS = ("errors", "message", "reason", "detail", "error_description", "error")
 _FAULTS: dict[type[HTTPError], str] = {
     ProxyError: "The proxy didn't pass the request on. Check HTTPS_PROXY and NO_PROXY",
-    ReadTimeoutError: f"No whole answer came within {REPLY_SECONDS} seconds",
+    ReadTimeoutError: f"No complete reply came within {REPLY_SECONDS} seconds",
     SSLError: "No secure connection could be made. Check the receiver's certificate",
 }
 
@@ -69,7 +69,7 @@ def request(
             reply.close()  # Of no effect on a connection that was read to its end.
             reply.release_conn()
     except HTTPError as error:
-        fault = _FAULTS.get(type(error), "No answer came")
+        fault = _FAULTS.get(type(error), "No reply came")
         raise ServiceError(f"{fault} ({type(error).__name__}).") from None
     return Reply(reply.status, reply.reason or "", reply.headers, content)
 

@@ -137,13 +137,13 @@ def test_a_forecast_comes_true_and_an_erasure_takes_its_report(site):
     activate(desk.exam, "me", None, unseen, scale=Scale.of(0, 20, 1))
     shown = head.get("/exams/1/calibrate").text
     assert "isn't promised for cup" in shown
-    assert "This one is in force" in shown
+    assert "This one is active" in shown
 
     assert b"zyxwvut" in head.get(f"/exams/1/calibrate/{chosen.id}/report").data
     keep_upload(desk.exam, "all.csv", SECRET.encode())
     under_way = begin_fitting(desk.exam, "Examiner A")
     erase_responses(desk.database, [desk.exam], belonging_to(candidate="c", response_id=None))
-    with pytest.raises(NotFoundError, match="called off"):
+    with pytest.raises(NotFoundError, match="cancelled"):
         fit_stored_exam(desk.artifacts, desk.loop.batches, desk.exam, under_way)
     head.get(f"/exams/1/calibrate/{chosen.id}/report", 404)
     tables = [table for table in metadata.sorted_tables if table.name != "model_files"]

@@ -14,7 +14,7 @@ def test_only_the_organisations_examiners_see_matches_side_by_side(embedded_site
     exam = f"/exams/{desk.exam.id}"
     assert "No search yet" in examiner.get(f"{exam}/copies").text
     examiner.post(f"{exam}/copies", 403)
-    assert "waits for a worker" in administrator.post(f"{exam}/copies").text
+    assert "needs a worker" in administrator.post(f"{exam}/copies").text
     desk.loop.work()
 
     shown = examiner.get(f"{exam}/copies")

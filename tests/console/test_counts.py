@@ -134,5 +134,5 @@ def test_the_overview_tells_what_was_set_aside_from_what_waits(embedded_site, ex
         connection.execute(update(jobs).where(jobs.c.response_id == 1).values(failure="A fault."))
     assert "2 to go" in (shown := examiner.get("/exams/1").text)
     assert "couldn't score 1 response" in shown
-    assert "Set aside" in examiner.get("/exams/1/review/1").text
+    assert "Pictomark couldn't score it" in examiner.get("/exams/1/review/1").text
     assert "3 to go" in examiner.post("/exams/1/retry").text

@@ -51,6 +51,6 @@ def test_a_large_exam_comes_in_pages_and_says_that_its_summary_is_of_a_part(site
         pages.append(examiner.get(onward["href"]))
     assert ["".join(statuses(each)) for each in pages] == ["ab", "cd", "e"]
     assert "best of" not in pages[1].text
-    assert "summary is of 4 responses only" in pages[0].text
+    assert "summary covers 4 responses only" in pages[0].text
     assert list(statuses(examiner.get(f"{PAGE}?start=d%00"))) == ["d", "e"]
     assert "No candidate id comes after" in examiner.get(f"{PAGE}?start=z").text

@@ -66,7 +66,7 @@ def test_no_verdict_ends_unseen(embedded_site):
     shown = uploaded(head, f'response_id,prompt_id,text\n1,cat,"{ON_TOPIC}"'.encode())
     override(desk.artifacts, desk.exam, "1", Decision.OFF_TOPIC, examiner="B", reason="No cat.")
     refused = head.post(f"{shown.url}/import", 409, revise="on", verdicts=shown.value("verdicts"))
-    assert "This ends 1 verdict." in refused.text
+    assert "This cancels 1 verdict." in refused.text
     assert "Replaced 1." in head.post(f"{shown.url}/import", revise="on", verdicts="1").text
     assert "earlier text: 1." in head.post("/exams/1/manage/imports/1/undo").text
     assert desk.records()["1"]["override"]["reason"] == "No cat."
@@ -83,7 +83,7 @@ def test_an_administrator_renames_and_deletes(site):
             entry("d", prompt="cup"),
         ]
     )
-    assert "Most answers to cup don't fit" in head.get("/exams/1").text
+    assert "Most responses to cup don't fit" in head.get("/exams/1").text
     for visitor, status in (
         (Visitor.signed_in(site, "B", Role.EXAMINER), 403),
         (Visitor.signed_in(site, "C", organisation="north"), 404),

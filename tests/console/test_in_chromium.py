@@ -99,7 +99,7 @@ def test_from_upload_through_review_and_calibration_to_an_approved_run(
     with page.expect_navigation():
         page.get_by_label("Drop a response file").set_input_files(file)
     examiner.sees(f"{MARKUP}.csv")
-    page.get_by_label("The answer").select_option(label=MARKUP)
+    page.get_by_label("The response").select_option(label=MARKUP)
     page.get_by_label("The picture for cup").select_option(index=2)
     examiner.sees("Import 80 responses")
     examiner.checks()

@@ -90,5 +90,5 @@ def test_several_pictures_are_shown_in_order_and_trying_keeps_the_text(console, 
     page.get_by_role("combobox").select_option(label="both")
     expect(page.locator(".picture")).to_have_count(2)
     assert shown() == [cup, cat]
-    expect(page.get_by_label("Your answer")).to_have_value(ON_TOPIC)
+    expect(page.get_by_label("Your response")).to_have_value(ON_TOPIC)
     examiner.checks()

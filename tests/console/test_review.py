@@ -31,11 +31,11 @@ def test_a_verdict_moves_on_reaches_the_outbox_and_can_be_undone(site):
     add_destination(desk.database, "default", WEBHOOK, site.url, {})
     first = examiner.get(NEXT)
     assert (first.texts(".answer .suspect"), first.texts(".words b")) == (["dog"], ["cat"])
-    assert "short of the 77.3% that passes" in first.text
+    assert "below 77.3% needs review" in first.text
     second = examiner.decide(first, "on_topic", mark="4", note="It could be a dog.")
     assert second.texts(".answer .astray") == [OFF_TOPIC]
     end = examiner.decide(second, "off_topic")
-    assert "All caught up" in end.text
+    assert "The review queue is empty" in end.text
     assert desk.decisions() == {"on": "on_topic", "doubt": "on_topic", "off": "off_topic"}
     said = history(desk.exam, "doubt")[-1]
     assert (said["by"], said["mark"], said["origin"]) == ("Examiner A", 4, "flagged")
@@ -48,7 +48,7 @@ def test_a_verdict_moves_on_reaches_the_outbox_and_can_be_undone(site):
     assert "Nothing was undone" in examiner.undo(end, 409).text
     events = examiner.get("/exams/1/history/2").texts(".events h3")
     assert events[2:] == [
-        "Verdict by Examiner A, from the flagged queue",
+        "Verdict by Examiner A, from the review queue",
         "Undone by Examiner A",
     ]
 
@@ -57,7 +57,7 @@ def test_undo_goes_back_through_a_change_of_mind(embedded_site):
     desk, examiner = embedded_site.desk, Visitor.signed_in(embedded_site)
     desk.score([*one_of_each(), entry("blank", "")])
     end = examiner.decide(examiner.decide(examiner.get(NEXT), "on_topic"), "on_topic")
-    assert "All caught up" in end.text
+    assert "The review queue is empty" in end.text
     page = examiner.decide(examiner.get("/exams/1/review/3"), "unscorable")
     for expected in ["on_topic", "on_topic"], ["on_topic", "off_topic"], ["review", "off_topic"]:
         page = examiner.undo(page)
@@ -121,7 +121,7 @@ def test_a_mark_that_contradicts_its_verdict_is_asked_about(embedded_site):
     assert "was given for being off topic" in left_over.text
 
 
-def test_whatever_waits_for_a_person_is_in_to_review_until_it_has_a_mark(site):
+def test_whatever_waits_for_a_person_is_in_the_review_queue_until_it_has_a_mark(site):
     desk, examiner = site.desk, Visitor.signed_in(site)
     french = "Le chat regarde la caméra avec ses grands yeux verts et il est très content."
     desk.score([entry("french", french), entry("blank", " "), *one_of_each()[:2]])
@@ -134,7 +134,7 @@ def test_whatever_waits_for_a_person_is_in_to_review_until_it_has_a_mark(site):
     assert waiting() == ["french", "doubt"]
     for number in 1, 2, 3:
         told = examiner.decide(examiner.get(f"/exams/1/review/{number}"), "unscorable").text
-        assert ("stays in To review" in told) == (number != 2)
+        assert ("That response stays in the review queue" in told) == (number != 2)
     override(desk.artifacts, desk.exam, "doubt", Decision.REVIEW, examiner="B", reason="Unsure.")
     assert waiting() == ["french", "on", "doubt"]
     examiner.decide(examiner.get(NEXT), "unscorable", mark="0")
@@ -155,7 +155,7 @@ def test_a_verdict_isnt_given_to_a_text_that_was_revised_meanwhile(embedded_site
     desk.score([entry("r", OFF_TOPIC)])
     shown = examiner.get(NEXT)
     desk.score([entry("r")], revise=True)
-    assert "The learner revised" in examiner.decide(shown, "off_topic", 409).text
+    assert "The candidate revised" in examiner.decide(shown, "off_topic", 409).text
     assert desk.decisions() == {"r": "on_topic"}
 
 

@@ -41,7 +41,9 @@ def require_address(address: str, *, allow_http: bool = False) -> None:
     except ValueError:
         valid = False
     if not valid or not address.isprintable() or " " in address or parts.username is not None:
-        raise InputError("The address should look like https://example.org/path, with no login.")
+        raise InputError(
+            "The address should look like https://example.org/path, with no name or password in it."
+        )
     if parts.scheme == "http" and not (is_loopback(parts.hostname or "") or allow_http):
         raise InputError(
             "That address isn't encrypted. Use https or, on a private network, --allow-http."

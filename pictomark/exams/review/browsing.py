@@ -28,9 +28,9 @@ class View(NamedTuple):
 
 FLAGGED, ALL, SAMPLE = "flagged", "all", "sample"
 VIEWS = {
-    FLAGGED: View("To review", lambda bucket: bucket.awaits_review),
+    FLAGGED: View("Review queue", lambda bucket: bucket.awaits_review),
     "words": View("Suspect words", lambda bucket: bucket.suspect and not bucket.reviewed),
-    "review": View("In doubt", lambda bucket: bucket.decision is Decision.REVIEW),
+    "review": View("Needs review", lambda bucket: bucket.decision is Decision.REVIEW),
     "off_topic": View("Off topic", lambda bucket: bucket.decision is Decision.OFF_TOPIC),
     "on_topic": View("On topic", lambda bucket: bucket.decision is Decision.ON_TOPIC),
     "unscorable": View("Unscorable", lambda bucket: bucket.decision is Decision.UNSCORABLE),

@@ -116,9 +116,11 @@ def undo_verdict(exam: Exam, person: Person, number: int) -> int:
 def _overtaken(item: ReviewItem, seen: str) -> str:
     result = item.outcome.result if item.outcome else None
     if seen.partition(".")[0] != item.state.partition(".")[0]:
-        news = "The learner revised this response"
+        news = "The candidate revised this response"
     elif result and result.override:
         news = f"{result.override.examiner} gave a verdict on this response"
     else:
         news = "A verdict on this response was withdrawn or undone"
-    return f"{news} after your page was loaded, so yours wasn't saved. This is how it stands now."
+    return (
+        f"{news} after your page was loaded, so yours wasn't saved. The page now shows the change."
+    )

@@ -16,13 +16,13 @@ _OPTION = frozenset({"checked", "unchecked"})
 def without_extra_rows(grid: Grid) -> Grid:
     if headers := _further_headers(grid):
         lines = [line for line, _ in islice(grid.rows, len(headers))]
-        note = f"Passed over {name_rows(lines)} of {grid.name}, as part of the header."
+        note = f"Skipped {name_rows(lines)} of {grid.name}, as part of the header."
         rows = Spool(islice(grid.rows, len(headers), None))
         grid = replace(grid, rows=rows, subtitles=headers, notes=[*grid.notes, note])
     if "answermatch" in (keys := list(map(key, grid.titles))):  # Brightspace's.
         at = keys.index("answermatch")
         rows = Spool(row for row in grid.rows if key(row[1][at]) not in _OPTION)
-        note = "Passed over the rows that hold the options of a choice question."
+        note = "Skipped the rows that hold the options of a choice question."
         grid = replace(grid, rows=rows, notes=[*grid.notes, *[note] * (len(rows) < len(grid.rows))])
     return grid
 

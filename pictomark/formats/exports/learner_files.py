@@ -53,12 +53,12 @@ def read_learner_files(
         answers.append(ListedAnswer(number, learner, question, written, details))
     if unread:
         notes.append(
-            f"Files that need a person: {unread:,}. Only .txt, .html and .docx files are read, "
-            "so save a PDF or any other document as one of those to have it scored."
+            f"Files that an examiner must read: {unread:,}. Pictomark reads only .txt, .html and "
+            ".docx files. To score a PDF or another document, save it in one of those formats."
         )
     if passed := {_suffix(path) for path in paths if path not in owners}:
-        notes.append(f"Passed over the files that end in {name_a_few(sorted(passed))}.")
-    return AnswerList("a file for each learner", name, answers, "file name", notes=notes)
+        notes.append(f"Skipped the files that end in {name_a_few(sorted(passed))}.")
+    return AnswerList("a file for each candidate", name, answers, "file name", notes=notes)
 
 
 def _suffix(path: str) -> str:

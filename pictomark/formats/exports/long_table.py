@@ -29,7 +29,7 @@ def read_long_table(grid: Grid) -> AnswerList | None:
         for line, cells in grid.rows
     ]
     return AnswerList(
-        "a report with a row for each answer",
+        "a report with a row for each response",
         grid.name,
         answers,
         ", ".join(titles[at] for at in learner),

@@ -42,7 +42,7 @@ def numbered_questions(sample: TableSample) -> list[Asked]:
         return []
     elif english or any(map(_GRADE_OF_QUESTION.fullmatch, sample.titles[grade + 1 :])):
         raise InputError(
-            f"{sample.grid.name} is a Moodle report without the learners' texts. Download the "
+            f"{sample.grid.name} is a Moodle report without the candidates' texts. Download the "
             "quiz's Results > Responses report, with 'response' ticked."
         )
     else:

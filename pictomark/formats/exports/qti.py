@@ -58,7 +58,7 @@ def _answers_to(name: str, item: Element, candidate: str) -> Iterator[ListedAnsw
         prompt_id = f"{identifier}.{variable.get('identifier')}" if several else identifier
         typed = "\n".join(map(_values, _children(variable, "candidateResponse")))
         if len(typed) > MAX_MARKUP_LENGTH:
-            raise InputError(f"{name} has an answer of over {MAX_MARKUP_LENGTH:,} characters.")
+            raise InputError(f"{name} has a response of over {MAX_MARKUP_LENGTH:,} characters.")
         its = details | {VARIABLE: variable.get("identifier", "")}
         yield ListedAnswer(0, candidate, prompt_id, typed, its)
 

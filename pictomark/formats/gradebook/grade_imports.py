@@ -27,8 +27,8 @@ def write_grades(platform: str, book: ExamGradebook, stream: TextIO) -> str:
     """Returns a note on whoever was left out."""
     if book.anonymous and not book.questions:
         raise InputError(
-            "A grade import needs to know whose each response is, and none has a "
-            "candidate_id. Give the responses that column, with each learner's id."
+            "A grade import needs to know whose each response is, and none has a candidate_id. "
+            "Give the responses that column, with each candidate's id."
         )
     incomplete = 0
 
@@ -42,7 +42,7 @@ def write_grades(platform: str, book: ExamGradebook, stream: TextIO) -> str:
 
     csv.writer(stream).writerows(map(_cells, PLATFORMS[platform](book, graded())))
     left_out = {
-        "learner(s) with a pending mark": incomplete,
+        "candidate(s) with a pending mark": incomplete,
         "response(s) with no candidate_id": book.anonymous,
     }
     named = " and ".join(f"{count:,} {what}" for what, count in left_out.items() if count)
@@ -57,7 +57,7 @@ def _cells(line: list[object]) -> list[object]:
 
 
 def _for_moodle(book: ExamGradebook, graded: Graded) -> Iterator[list[object]]:
-    yield ["Learner", f"{book.title} {SIGNATURE}"]
+    yield ["Candidate", f"{book.title} {SIGNATURE}"]
     yield from ([row.candidate, float(NEW_MOODLE_ITEM * share)] for row, share in graded)
 
 

@@ -14,8 +14,8 @@ def rules(book: ExamGradebook) -> Iterator[str]:
     if book.questions:
         yield f"Marks run from {book.scale.worst} (worst) to {book.scale.best} (best)."
         yield "For each question, a candidate's best attempt counts."
-        yield "A pending mark waits for an examiner or for scoring. It is in no total."
-        yield "A blank or missing answer gets the worst mark."
+        yield "A pending mark waits for an examiner or for scoring. It isn't counted in the total."
+        yield "A blank or missing response gets the worst mark."
     if book.questions and not book.columns:
         yield "There are too many questions to give each a column."
     if book.anonymous:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pictomark.calibration.decisions import Decision
 
 WARNING = (
-    "Most answers to {} don't fit the picture. They may be about another one, or come from another "
-    "column. Check that before you use these marks."
+    "Most responses to {} don't fit the picture. The picture may be the wrong one, or the "
+    "responses may come from the wrong column. Check this before you use these marks."
 )
 
 

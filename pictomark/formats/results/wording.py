@@ -60,6 +60,6 @@ def describe_override(override: Override) -> str:
     mark = "" if override.model_mark is None else f", mark {override.model_mark}"
     reason = f" Reason: {override.reason}" if override.reason else ""
     return (
-        f"Set by {override.examiner} on {override.at[:10]}; "
-        f"the model gave {describe_decision(override.model_decision)}{mark}.{reason}"
+        f"Verdict by {override.examiner} on {override.at[:10]}. Pictomark's decision was: "
+        f"{describe_decision(override.model_decision)}{mark}.{reason}"
     )

@@ -15,13 +15,13 @@ PROBLEMS_NAMED = 5
 _MEANINGS = {
     400: "The body can't be read.",
     401: "The key is missing, unknown or revoked.",
-    403: "The key isn't for this.",
+    403: "This key isn't allowed to do this.",
     404: "Your organisation has nothing of that name.",
     409: "It contradicts what is stored. Nothing has changed.",
     413: "The body is over the limit.",
     422: "Something in the request is wrong. Nothing has changed.",
     429: "Too many requests. Retry-After says how long to wait.",
-    503: "The database is out of reach. It is safe to send the request again.",
+    503: "The database can't be reached. It is safe to send the request again.",
 }
 
 

@@ -38,7 +38,7 @@ def list_exams(request: Request) -> models.ExamNames:
 
 @router.put("/{exam}")
 def create_exam(request: Request, exam: InPath) -> models.ExamBody:
-    """If it exists, nothing changes."""
+    """If the exam already exists, nothing changes."""
     return _described(request, context_of(request).create_exam(key_of(request).organisation, exam))
 
 
@@ -49,7 +49,7 @@ def get_exam(request: Request, exam: InPath) -> models.ExamBody:
 
 @router.put("/{exam}/scale")
 def set_scale(request: Request, exam: InPath, scale: models.ScaleBody) -> models.ExamBody:
-    """If the exam has marks, a run converts them all, and they stay until that is published."""
+    """A run converts any marks that the exam has. The old marks count until it is published."""
     stored, context = exam_named(request, exam), context_of(request)
     changed = activate(stored, _author(request), None, {}, scale=Scale.of(**scale.model_dump()))
     if changed and (run := start_run(stored, context.settings.max_changed)):
@@ -70,9 +70,11 @@ def put_prompt(
     ],
     question: Annotated[str, Form(max_length=MAX_TEXT_LENGTH)] = "",
     min_words: Annotated[int | None, Form(ge=0, le=MAX_MIN_WORDS)] = None,
-    task: Annotated[Task | None, Form(description="Left out, it stays as it is.")] = None,
+    task: Annotated[
+        Task | None, Form(description="If you leave it out, it doesn't change.")
+    ] = None,
     replace: Annotated[
-        bool, Query(description="Let another picture take over, which makes its results stale.")
+        bool, Query(description="Replace the prompt's picture. Its results become stale.")
     ] = False,
 ) -> models.PromptBody:
     """Add a prompt, or reword it for later responses."""
@@ -95,7 +97,7 @@ def put_prompt(
 def change_prompt_settings(
     request: Request, exam: InPath, prompt_id: InPath, settings: PromptSettings
 ) -> models.PromptBody:
-    """Only the settings that are sent change, and null hands one back to Pictomark.
+    """Only the settings that you send change. Send null to let Pictomark choose one.
 
     New responses get them at once, and stored results become stale.
     """

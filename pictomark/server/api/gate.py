@@ -54,7 +54,9 @@ class Gate:
             return refusal(401, _NO_KEY, {"WWW-Authenticate": "Bearer"})
         if key.for_metrics != request.scope["path"].startswith("/metrics"):
             return refusal(
-                403, "/metrics takes a key made with --metrics, which opens nothing else."
+                403,
+                "/metrics needs a key made with --metrics. Such a key can't be used for "
+                "anything else.",
             )
         if wait := self._limit.wait_for(key.id):
             headers = {"Retry-After": str(math.ceil(wait))}

@@ -33,10 +33,10 @@ class Answer(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     prompt_id: Id
-    text: Typed | None = Field(description="Exactly as typed. Null is a blank answer.")
-    candidate_id: Id | None = Field(None, description="Your id for the learner, for erasure.")
-    question: Text | None = Field(None, description="By default, the prompt's.")
-    min_words: MinWords | None = Field(None, description="By default, the prompt's.")
+    text: Typed | None = Field(description="Exactly as typed. Null is a blank response.")
+    candidate_id: Id | None = Field(None, description="Your id for the candidate, for erasure.")
+    question: Text | None = Field(None, description="By default, the prompt's value.")
+    min_words: MinWords | None = Field(None, description="By default, the prompt's value.")
 
     def entry(self, response_id: str) -> Entry:
         texts = self.text or "", self.question or ""
@@ -45,7 +45,7 @@ class Answer(BaseModel):
 
 
 class NamedAnswer(Answer):
-    response_id: Id = Field(description="Yours, and unique in the exam.")
+    response_id: Id = Field(description="Your id for the response. It is unique in the exam.")
 
 
 class Submission(BaseModel):
@@ -75,7 +75,9 @@ class ReceiptBody(BaseModel, title="Receipt"):
 
 class Page(BaseModel):
     responses: list[ResponseState]
-    next_cursor: str = Field(description="It stays valid, and later finds what is submitted later.")
+    next_cursor: str = Field(
+        description="It stays valid. Use it again to get responses that are submitted later."
+    )
     has_more: bool
 
 
@@ -105,8 +107,8 @@ class ExamBody(BaseModel, title="Exam"):
     calibration: str
     worst_mark: float
     best_mark: float
-    scale: Scale = Field(description="Every mark that counts is on it.")
-    next_scale: Scale | None = Field(description="It takes over once the next run is published.")
+    scale: Scale = Field(description="The scale of all the current marks.")
+    next_scale: Scale | None = Field(description="The scale after the next run is published.")
     waiting: int
     prompts: list[PromptBody]
 

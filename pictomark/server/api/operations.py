@@ -22,7 +22,7 @@ async def health() -> Health:
 
 @router.get("/ready", responses={503: ERRORS[503] | {"description": "It isn't ready."}})
 def ready(request: Request, workers: bool = False) -> Health:
-    """The database is in reach, and has room for responses. `workers` also asks for a worker."""
+    """The database can be reached and has room. With `workers`, a worker must be running too."""
     database = context_of(request).database
     if problem := write_problem(database):
         raise ServiceError(problem)

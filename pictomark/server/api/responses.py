@@ -43,7 +43,7 @@ _PARTLY = {"model": models.ReceiptBody, "description": "All are stored but those
 async def submit_responses(
     request: Request, exam: InPath, body: models.Submission, wait: Wait = 0, revise: Revise = False
 ) -> Response:
-    """All are stored or none, except that a text over the limit is refused alone.
+    """Either all are stored or none are. A text over the limit is refused, and the rest stored.
 
     Sending them again is safe.
     """
@@ -107,7 +107,7 @@ def list_results(
     cursor: Annotated[str, Query(pattern=r"^[0-9]{1,18}$", description="A next_cursor.")] = "0",
     limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 1_000,
 ) -> Response:
-    """In the order of submission. Those without a result are listed too, so none is passed over."""
+    """In the order of submission. Responses without a result are listed too."""
     found = page_of_progress(exam_named(request, exam), int(cursor), limit + 1)
     page = found[:limit]
     onward = {"next_cursor": str(page[-1].row) if page else cursor, "has_more": len(found) > limit}

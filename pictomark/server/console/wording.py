@@ -11,7 +11,7 @@ from pictomark.scoring.results import Result
 
 DECISIONS = {
     Decision.ON_TOPIC.value: "On topic",
-    Decision.REVIEW.value: "In doubt",
+    Decision.REVIEW.value: "Needs review",
     Decision.OFF_TOPIC.value: "Off topic",
     Decision.UNSCORABLE.value: "Unscorable",
 }
@@ -57,11 +57,18 @@ def reasons(result: Result, calibration: Calibration, picture: str) -> list[str]
     limits, decision = calibration.thresholds(picture), result.model_decision
     its = f"Its relevance is {percent(relevance)}"
     if decision == Decision.OFF_TOPIC:
-        return [f"{its}, and below {percent(limits.off_topic_below)} is off topic."]
+        return [f"{its}. A response below {percent(limits.off_topic_below)} is off topic."]
     if relevance < limits.off_topic_below:
-        return [f"{its}, which is off topic.", "Unusual wording or spelling may be the cause."]
+        return [
+            f"{its}, which usually means off topic.",
+            "Unusual wording or spelling may be the cause.",
+        ]
     if relevance < limits.review_below:
-        return [f"{its}, short of the {percent(limits.review_below)} that passes."]
+        return [f"{its}. A response below {percent(limits.review_below)} needs review."]
     if decision == Decision.REVIEW and not result.advisories:
-        return [f"{its}.", "It is like this exam's good answers, but alone it fits less well."]
+        return [
+            f"{its}.",
+            "It is like this exam's good responses. Without that comparison, it fits the picture "
+            "less well.",
+        ]
     return [f"{its}."]

@@ -67,7 +67,7 @@ def change_password(request: PageRequest) -> Response:
     old, new = request.typed("present"), _new_password(request)
     passwords.change_password(request.database, request.person, old, new, request.address)
     return _enter(
-        request, request.person, "Your password is changed, and other browsers signed out."
+        request, request.person, "Your password is changed. You are signed out in other browsers."
     )
 
 

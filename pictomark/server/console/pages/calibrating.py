@@ -94,7 +94,7 @@ def activate(request: PageRequest) -> Response:
     proposals.activate_proposal(request.artifacts, request.exam, number, request.person.name)
     if request.typed("rescore"):
         return rescore_now(request)
-    return request.go(request.url("runs"), "The calibration is in force for new responses.")
+    return request.go(request.url("runs"), "The calibration is now active for new responses.")
 
 
 def _choice(request: PageRequest, offered: list[proposals.Proposal], in_force: int | None) -> int:

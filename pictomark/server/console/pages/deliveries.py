@@ -28,7 +28,8 @@ def retry(request: PageRequest) -> Response:
     destination = destination_numbered(request.database, organisation, number)
     count = retry_deliveries(request.database, destination.id)
     return request.go(
-        f"{ROOT}/deliveries", f"{count:,} will be sent again. Any that fail return here."
+        f"{ROOT}/deliveries",
+        f"{count:,} will be sent again. Any that fail again will be listed here.",
     )
 
 
@@ -36,4 +37,7 @@ def retry(request: PageRequest) -> Response:
 def dismiss(request: PageRequest) -> Response:
     organisation, number = request.person.organisation, request.number("destination")
     dismiss_problems(request.database, destination_numbered(request.database, organisation, number))
-    return request.go(f"{ROOT}/deliveries", "Any problem that happens again is listed again.")
+    return request.go(
+        f"{ROOT}/deliveries",
+        "The problems are cleared. If one happens again, it will be listed here.",
+    )

@@ -26,11 +26,12 @@ FORMATS = {
     "html": ("Web page", "The gradebook and every response, to read without the console."),
     "moodle.csv": (
         "Grades for Moodle",
-        "For Grades > Import. Each learner's total is out of 100, as a new grade item is.",
+        "For Grades > Import. Each candidate's total is out of 100, like a new grade item in "
+        "Moodle.",
     ),
     "canvas.csv": ("Grades for Canvas", "For Grades > Import. It makes one new assignment."),
     "jsonl": ("JSON Lines", "The full records, for programs."),
-    "zip": ("QTI 2.1", "A results document for each learner, for an assessment platform."),
+    "zip": ("QTI 2.1", "A results document for each candidate, for an assessment platform."),
     "qti3.zip": ("QTI 3.0", "The same, in the later version."),
 }
 pages = Pages("/exams/{exam}")

@@ -52,7 +52,7 @@ def import_file(request: PageRequest) -> Response:
     def require_consent(found: Comparison) -> None:
         if revise and len(found.verdicts) > (request.typed_number("verdicts", "The count") or 0):
             raise ConflictError(
-                "Nothing was imported, because this would end verdicts that you haven't seen. "
+                "Nothing was imported, because this would cancel verdicts that you haven't seen. "
                 "Check the changed responses below."
             )
 

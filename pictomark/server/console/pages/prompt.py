@@ -66,7 +66,7 @@ def save_prompt(request: PageRequest) -> Response:
         prompt.name,
         picture,
         request.typed("question").strip(),
-        request.typed_number("min_words", "The least length"),
+        request.typed_number("min_words", "The minimum length"),
         author=request.person.name,
         replace=True,
         settings=_typed_settings(request, settings_of(request.exam)[prompt.name], is_new),

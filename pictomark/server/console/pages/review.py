@@ -107,10 +107,13 @@ def decide(request: PageRequest) -> Response:
         _question_odd_mark(verdict, standing, request.scale_of(item.outcome.result.versions))
     give_verdict(request.artifacts, selection, request.person, response, verdict, seen=seen)
     if verdict.decision is None:
-        return request.go(_url(request, selection, response), "The model's result counts again.")
+        return request.go(_url(request, selection, response), "Pictomark's decision counts again.")
     if verdict.decision is Decision.UNSCORABLE and verdict.mark is None and not _is_blank(item):
         return _onward(
-            request, selection, response, "That one stays in To review until it has a mark."
+            request,
+            selection,
+            response,
+            "That response stays in the review queue until it has a mark.",
         )
     return _onward(request, selection, response)
 

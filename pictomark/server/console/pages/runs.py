@@ -81,8 +81,8 @@ def run_of(request: PageRequest) -> Run:
 
 
 def _back(request: PageRequest, news: str, restored: list[str] | None = None) -> Response:
-    news += f" Back in force: {', '.join(restored)}." if restored else ""
+    news += f" Active again: {', '.join(restored)}." if restored else ""
     if restored is not None and (stale := stale_in(request.exam)):
         news += " The calibration, pictures and settings stay as they are." * (not restored)
-        news += f" {counted(stale, 'result')} will be out of date until another run."
+        news += f" {counted(stale, 'result')} will be stale until another run."
     return request.go(request.url("runs", request.number("run")), news)
