@@ -12,8 +12,6 @@ from tests.queueing import one_of_each
 RIVALS = re.compile(r"\b(?:answers?|learners?|students?|overrid\w+|in doubt|honest)\b", re.I)
 # Our own term, a column's title in an example, and a network's name.
 ALLOWED = re.compile(r"[Mm]odel answers?|text=Answer|learners\. The last is ours")
-# These commands use their course platform's own words.
-PLATFORM_COMMANDS = re.compile(r"edx|lti")
 
 
 def rivals_in(texts):
@@ -24,9 +22,8 @@ def help_of(command):
     yield command.help
     for parameter in command.params:
         yield from (getattr(parameter, "help", None), parameter.metavar)
-    for name, each in getattr(command, "commands", {}).items():
-        if not PLATFORM_COMMANDS.search(name):
-            yield from help_of(each)
+    for each in getattr(command, "commands", {}).values():
+        yield from help_of(each)
 
 
 def descriptions_in(part):

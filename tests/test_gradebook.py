@@ -57,7 +57,7 @@ def test_a_workbook_has_a_gradebook_and_a_summary_after_its_results(tmp_path):
     write_results(CLASS, tmp_path / "a.xlsx", book=empty_book())
     results, candidates, by_prompt, notes = sheets(tmp_path / "a.xlsx")
     assert len(results) == 1 + len(CLASS)
-    assert ["For each question, a candidate's best attempt counts."] in notes
+    assert ["For each prompt, a candidate's best attempt counts."] in notes
     assert candidates == [
         ["Candidate", "Name", "q1", "q2", "Total", "Out of", "Status", "Attempt that counts"],
         ["a@example.org", "Learner <A>", 5, 5, 10, 10, "Complete", "q1: q1-5 (best of 2)"],

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, PercentFormatter
 from scipy.special import expit, logit
 
 from pictomark.calibration.arrays import Floats
@@ -50,8 +50,12 @@ def trade_off(log_odds: Mapping[str, Floats], accepted: float) -> str:
             label, colour, line = STYLES[kind]
             axes.plot(rates, passed, label=label, color=colour, ls=line, lw=2)
         axes.axvline(accepted, color="#555", lw=1, label="Your limit")
-        axes.set(xscale="log", xlabel="False flags", ylabel="Off-topic responses not flagged")
+        axes.set(
+            xscale="log", xlabel="False flags", ylabel="Off-topic responses not called off topic"
+        )
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda rate, _: f"{100 * rate:g}%"))
+        axes.minorticks_off()
         axes.set_ylim(bottom=0)
 
     return _svg(draw)

@@ -41,7 +41,7 @@ def summary(found: Assessment, calibration: Calibration) -> list[str]:
     )
     lines.append(
         "Of 1,000 responses with no wrong word, expect about "
-        f"{1_000 * rates.false_word_flags.share:.0f} to have a word flagged. With 95% confidence "
+        f"{1_000 * rates.false_word_flags.share:.0f} to have a suspect word. With 95% confidence "
         f"it is at most {1_000 * risk.false_word_flags:g}."
     )
     if found.marks:
@@ -67,7 +67,7 @@ def cautions(found: Assessment, risk: Risk) -> list[str]:
         for name, rates in table.items()
         for fate, rate, limit in (
             ("are called off topic", rates.false_flags, risk.false_flags),
-            ("have a word flagged", rates.false_word_flags, risk.false_word_flags),
+            ("have a suspect word", rates.false_word_flags, risk.false_word_flags),
         )
         if rate.out_of and rate.interval[0] > limit
     ]

@@ -26,7 +26,10 @@ def override(
     response: ResponseId,
     by: Annotated[str, Option(metavar="NAME", help="The examiner.")],
     reason: Annotated[str, Option(metavar="TEXT", help="The reason, for the history.")],
-    decision: Annotated[Decision | None, Option(case_sensitive=False)] = None,
+    decision: Annotated[
+        Decision | None,
+        Option(case_sensitive=False, metavar="VERDICT", help=f"One of: {', '.join(Decision)}."),
+    ] = None,
     mark: Annotated[
         float | None, Option(help="By default, the mark that goes with the verdict.")
     ] = None,

@@ -123,8 +123,8 @@ def rescore(
     """Learn from an exam's responses and score its stale results again, or resume its run.
 
     The workers do the work. If no worker is running, this command does it.
-    If the run must wait for approval, the
-    exit status is 3. With --dry-run, you can try a calibration, model or scale first.
+    If the run must wait for approval, the exit status is 3.
+    With --dry-run, you can try a calibration, model or scale first.
     """
     from pictomark.cli.learning import learn_first, would_learn
     from pictomark.cli.waiting import see_through

@@ -8,8 +8,8 @@ from pictomark.scoring.advisories.copying import Overlap, finding_label
 
 TITLES = {Overlap.COPY: "Near copy", Overlap.TEMPLATE: "Shared template"}
 CAUTION = (
-    "A match doesn't show who copied, or that anyone did: a class may have learnt the same "
-    "sentences. It never lowers a mark."
+    "A match doesn't show who copied, or that anyone did. A class may have learnt the same "
+    "sentences. A match never lowers a mark."
 )
 
 

@@ -39,6 +39,8 @@ def test_a_verdict_moves_on_reaches_the_outbox_and_can_be_undone(site):
     assert desk.decisions() == {"on": "on_topic", "doubt": "on_topic", "off": "off_topic"}
     said = history(desk.exam, "doubt")[-1]
     assert (said["by"], said["mark"], said["origin"]) == ("Examiner A", 4, "flagged")
+    assert "not final" in first.text
+    assert "not final" not in examiner.get("/exams/1/review/2").text
     with desk.database.reading() as connection:
         assert count_unsent(connection) == {"pending": 2}
 

@@ -13,11 +13,11 @@ SUMMARY_TITLES = (
 def rules(book: ExamGradebook) -> Iterator[str]:
     if book.questions:
         yield f"Marks run from {book.scale.worst} (worst) to {book.scale.best} (best)."
-        yield "For each question, a candidate's best attempt counts."
+        yield "For each prompt, a candidate's best attempt counts."
         yield "A pending mark waits for an examiner or for scoring. It isn't counted in the total."
         yield "A blank or missing response gets the worst mark."
     if book.questions and not book.columns:
-        yield "There are too many questions to give each a column."
+        yield "There are too many prompts to give each a column."
     if book.anonymous:
         yield about_anonymous(book)
 

@@ -8,11 +8,11 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from pictomark.formats.results.highlights import highlighted
-from pictomark.formats.results.wording import describe_suspect
+from pictomark.formats.results.wording import TASK_NAMES, describe_suspect
 from pictomark.scoring.results import Result
 from pictomark.server.console import ROOT
 from pictomark.server.console.assets import asset_address
-from pictomark.server.console.wording import DECISIONS, TASKS, counted, percent, summary
+from pictomark.server.console.wording import DECISIONS, counted, percent, summary
 from pictomark.templating import templates_in
 
 SHADES = {"astray": 0.1, "doubtful": 0.8}
@@ -40,7 +40,7 @@ _environment.globals |= {
     "root": ROOT,
     "asset": asset_address,
     "decisions": DECISIONS,
-    "tasks": TASKS,
+    "tasks": TASK_NAMES,
 }
 _environment.tests["long"] = lambda text: len(text) > LONG_TEXT
 _environment.filters |= {

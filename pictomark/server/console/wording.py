@@ -6,7 +6,7 @@ from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.decisions import Decision
 from pictomark.exams.artifacts import ArtifactStore
 from pictomark.exams.review.items import ReviewItem
-from pictomark.scoring.prompts import Task
+from pictomark.scoring.explanation import explanation
 from pictomark.scoring.results import Result
 
 DECISIONS = {
@@ -14,13 +14,6 @@ DECISIONS = {
     Decision.REVIEW.value: "Needs review",
     Decision.OFF_TOPIC.value: "Off topic",
     Decision.UNSCORABLE.value: "Unscorable",
-}
-TASKS = {
-    Task.DESCRIBE: "Describe the picture",
-    Task.STORY: "Tell the story",
-    Task.COMPARE: "Compare the pictures",
-    Task.CHART: "Report on a chart",
-    Task.CREATIVE: "Creative writing",
 }
 
 
@@ -47,7 +40,8 @@ def summary(result: Result) -> str:
     """The model's own explanation, less the key points and words, which a page lists in full."""
     by_model = replace(result, decision=result.model_decision, override=None)
     brief = replace(by_model, points_covered=[], points_missed=[], suspect_words=[])
-    return " ".join(brief.explanation)
+    # After a verdict, it must not say that an examiner has yet to read the response.
+    return " ".join(explanation(brief, can_wait=not result.override))
 
 
 def reasons(result: Result, calibration: Calibration, picture: str) -> list[str]:
