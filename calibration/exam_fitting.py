@@ -150,7 +150,7 @@ def _require_enough(labelled: LabelledExam, risk: Risk) -> None:
             settle = np.ceil(1_000 * lowest_rate(have)) / 1_000 if have else 1
             option = f"--max-{flags.replace(' ', '-')} {settle}"
             raise InputError(
-                f"To promise at most {100 * rate:g}% {flags} with 95% confidence, you need "
+                f"To promise at most {100 * rate:g}% {flags} with 95% confidence, it takes "
                 f"{needed:,} scorable responses that {kind}. {labelled.name} has {have:,}{sample}. "
                 f"Label {needed - have:,} more{f', or accept {option}' if settle <= 0.5 else ''}."
             )

@@ -111,7 +111,7 @@ def test_answers_picked_as_doubtful_count_in_no_rate(fitted):
 
 
 def test_too_few_labels_are_told_how_many_more_and_what_they_would_support(fitted):
-    with pytest.raises(InputError, match=r"need 299 .* has 100\. Label 199 more.* 0\.03\."):
+    with pytest.raises(InputError, match=r"takes 299 .* has 100\. Label 199 more.* 0\.03\."):
         fitted(made_up([50, 50]))
     assert fitted(made_up([50, 50]), false_flags=0.03)[0].risk.false_flags == 0.03
 
