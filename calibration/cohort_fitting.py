@@ -1,14 +1,15 @@
 """Learning a cohort from answers that are labelled on topic, or that are taken to be."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
 from pictomark.calibration.arrays import Flags, Floats, Integers, directions, unit
 from pictomark.calibration.calibration import Calibration
-from pictomark.calibration.cohort import Cohort, PictureCohort, Terms
+from pictomark.calibration.cohort import Cohort, PictureCohort
 from pictomark.calibration.labelled import Answers, LabelledExam
 
 FEWEST_ANSWERS = 10  # To a picture, where none is labelled.
@@ -19,8 +20,9 @@ COPY_TERMS, COPY_SHARE = 8, 0.7
 # The likeness of terms that is usual for one sentence. Longer answers are scaled down to it.
 ONE_SENTENCE = 4.0
 UNUSUAL = 0.03  # The share of the references whose score the cohort lowers.
-LEAST_TYPICAL, FULLY_TYPICAL = 0.02, 0.9  # Quantiles of the references' nearness.
-LEAST_SPREAD = 0.3  # Of nearness. Where all answers are alike, small differences mean nothing.
+MOST_NEUTRAL = 0.11  # Or a class that all write alike would cast doubt on any other wording.
+LEAST_TYPICAL, FULLY_TYPICAL = 0.05, 0.9  # Quantiles of the references' likeness in meaning.
+LEAST_SPREAD = 0.25  # Where all answers are alike, small differences mean nothing.
 
 
 class Learnt(NamedTuple):
@@ -68,13 +70,14 @@ def fit_cohort(exam: LabelledExam, trusted: Flags, counts: Mapping[int, int]) ->
         _fit_picture(
             exam.picture_digests[number],
             max(counts[number], len(rows)),
-            unit(answers.vectors[rows] - centre),
-            [answers.terms[row] for row in rows],
+            answers,
+            rows.tolist(),
+            centre,
         )
         for number, rows in chosen.items()
     ]
     pictures, evidence = zip(*fitted, strict=True)
-    neutral = float(np.quantile(np.concatenate(evidence), UNUSUAL))
+    neutral = min(float(np.quantile(np.concatenate(evidence), UNUSUAL)), MOST_NEUTRAL)
     return Cohort(pictures=pictures, centre=centre, neutral=neutral)
 
 
@@ -94,9 +97,11 @@ def _original(answers: Answers, rows: Integers) -> Integers:
 
 
 def _fit_picture(
-    digest: str, count: int, centred: Floats, terms: Sequence[Terms]
+    digest: str, count: int, answers: Answers, rows: list[int], centre: Floats
 ) -> tuple[PictureCohort, Floats]:
     """Also the evidence for each reference from the others."""
+    centred, terms = unit(answers.vectors[rows] - centre), [answers.terms[row] for row in rows]
+    words = Counter(word for row in rows for word in answers.affirmed[row])
     users = Counter(term for its in terms for term in its)
     commonness, hashes = {term: its[term] for its in terms for term in its}, sorted(users)
     cohort = PictureCohort(
@@ -106,12 +111,15 @@ def _fit_picture(
         terms=np.array(hashes, np.int32),
         users=np.array([users[term] for term in hashes], np.int16),
         commonness=np.array([commonness[term] for term in hashes], np.float32),
+        # One candidate's own word teaches nothing, and so isn't kept.
+        word_users={word: words[word] for word in sorted(words) if words[word] > 1},
+        usual_words=median(len(answers.wordings[row].words) for row in rows),
     )
     likeness = cohort.likeness(centred, terms)
-    low, high = np.quantile(likeness.nearness, (LEAST_TYPICAL, FULLY_TYPICAL)).tolist()
+    low, high = np.quantile(likeness.meaning, (LEAST_TYPICAL, FULLY_TYPICAL)).tolist()
     usual = {
         "usual_terms": max(float(np.median(likeness.terms)), ONE_SENTENCE),
-        "nearness": (min(low, high - LEAST_SPREAD), high),
+        "meanings": (min(low, high - LEAST_SPREAD), high),
     }
     cohort = cohort.model_copy(update=usual)
     return cohort, cohort.evidence(likeness)

@@ -1,6 +1,6 @@
 """An exam's labelled answers once the networks have read them. Fitting needs nothing else."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ class Answers:
     spared: Flags  # Whether it gets review in place of off_topic.
     wordings: Sequence[Wording]
     terms: Sequence[Terms]
+    affirmed: Sequence[Set[int]]  # The words that it says are so, by their ids in the lexicon.
     worst: Floats  # The raw suspicion of its most suspect word.
 
     labels: Floats  # 1 for on topic, and 0 for off.

@@ -10,6 +10,8 @@ from pictomark import InputError, Response, calibrate
 from pictomark.calibrating.unlabelled import learn_cohort
 from pictomark.calibration.calibration import Calibration
 from pictomark.demo import PICTURES
+from pictomark.encoders.text import words_of
+from pictomark.scoring.grading import USUAL_CONTENT
 from tests.support import CAT, write_csv
 
 PROMPTS = {"cat": CAT, "coffee": PICTURES / "coffee.jpg"}
@@ -21,6 +23,13 @@ CATS = [
     )
 ]
 MEMORISED = "Education matters in modern society, and governments should invest taxes in schools."
+DOUBTFUL_SUBJECTS = ("It", "He", "The animal", "The striped one", "A pet")
+DOUBTFUL_CLAIMS = (
+    "is looking at the camera",
+    "has green eyes",
+    "stares at us",
+    "has long whiskers",
+)
 
 
 def answers(texts, prompt="cat"):
@@ -48,6 +57,50 @@ def test_a_usual_answer_gains_and_an_unusual_one_loses_marks(scorer, taught):
     before, after = (each.score(CAT, texts) for each in (scorer, taught))
     assert after[0].relevance > before[0].relevance
     assert after[1].mark < before[1].mark
+
+
+def test_marks_lost_for_being_unusual_are_accounted_for(taught):
+    texts = [CATS[1], "A furry house pet, seen from close up, with a pink nose."]
+    usual, unusual = taught.score(CAT, texts)
+    assert USUAL_CONTENT not in usual.points_missed
+    assert USUAL_CONTENT in " ".join(unusual.explanation)
+
+
+def test_the_cohort_names_the_key_points(scorer):
+    texts = [f"{text[:-1]} and waits for its breakfast." for text in CATS[::2]] + CATS[1::2]
+    taught = scorer.recalibrated(learn_cohort(scorer, answers(texts), PROMPTS).calibration)
+    question = "Describe the picture."
+    alone, learnt = (
+        {point.name for point in each.summary(CAT, question).key_points}
+        for each in (scorer, taught)
+    )
+    assert "cat" in alone & learnt
+    assert "breakfast" in learnt - alone
+    assert all(any(name[:4] in text for text in texts) for name in learnt)
+    [result] = taught.score(CAT, ["A cat has whiskers."], question=question)
+    assert "breakfast" in result.points_missed
+
+
+def test_with_no_question_a_cohort_of_single_sentences_expects_one(scorer, taught):
+    text = ["A cat with green eyes is looking at the camera."]
+    assert scorer.score(CAT, text)[0].mark <= 3
+    assert taught.score(CAT, text)[0].mark >= 4.5
+    assert taught.score(CAT, text, question="Describe the picture.")[0].mark <= 3.5
+
+
+def test_a_memorised_text_gives_no_key_point(taught):
+    points, words = taught.summary(CAT, "Describe the picture.").key_points, words_of(MEMORISED)
+    assert not [name for each in points for name in (each.name, *each.also) if name in words]
+
+
+def test_the_cohort_settles_a_doubt_in_place_of_the_second_reader(scorer, taught):
+    texts = [f"{who} {what}." for who in DOUBTFUL_SUBJECTS for what in DOUBTFUL_CLAIMS]
+    pairs = list(zip(*(each.score(CAT, texts) for each in (scorer, taught)), strict=True))
+    assert not any(after.read_twice and not before.read_twice for before, after in pairs)
+    spared = [after for before, after in pairs if before.read_twice and not after.read_twice]
+    assert spared
+    assert all(each.relevance >= taught.calibration.review_below for each in spared)
+    assert not any(a.decision == "off_topic" != b.decision for b, a in pairs)
 
 
 def test_copies_and_off_topic_answers_teach_nothing(scorer, taught):

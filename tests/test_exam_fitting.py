@@ -32,6 +32,7 @@ def made_up(counts, telling=0.0, **changes):
         spared=rows < 0,
         wordings=[Wording(["word"], "", (0, 0, 0, 0))] * size,
         terms=[{}] * size,
+        affirmed=[set()] * size,
         worst=rng.normal(size=size),
         labels=np.ones(size),
         random=rows >= 0,

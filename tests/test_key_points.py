@@ -1,12 +1,15 @@
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pictomark.calibration.cohort import PictureCohort
 from pictomark.demo import PICTURES
 from pictomark.encoders.pictures import Picture
 from pictomark.encoders.text import split_sentences, words_of
 from pictomark.scoring.advisories.required_words import required_words
+from pictomark.scoring.cohort_support import terms_in
 from pictomark.scoring.key_points.denial import denied_places
 from pictomark.scoring.key_points.marks import mark_share
 from pictomark.scoring.key_points.proposing import RubricMaker
@@ -30,10 +33,10 @@ def rubric(scorer):
     maker = RubricMaker(scorer.model)
     paths = [path for path in PICTURES.iterdir() if path.is_file()]
 
-    def make(*names, task=Task.DESCRIBE, question="", lines=(), usage=None, **settings):
+    def make(*names, task=Task.DESCRIBE, question="", lines=(), cohort=None, **settings):
         pictures = [Picture.read(next(p for p in paths if p.stem == name)) for name in names]
         views = scorer.model.encoder.views(pictures)
-        return maker.rubric(task, PromptSettings(**settings), question, views, lines, usage)
+        return maker.rubric(task, PromptSettings(**settings), question, views, lines, cohort)
 
     return make
 
@@ -179,6 +182,23 @@ def test_a_chart_has_its_labels_and_a_copied_question_earns_nothing(rubric):
     assert "The coast" not in named(found.missed)  # It has enough of the labels.
 
 
+def test_a_label_that_the_whole_cohort_ignores_is_not_expected(rubric, scorer):
+    said = sorted(terms_in(["coast", "lakes"], scorer.model.lexicon))
+    cohort = PictureCohort(
+        picture="",
+        answers=10,
+        references=np.eye(10),
+        terms=np.array(said),
+        users=np.full(2, 10),
+        commonness=np.full(2, 0.01),
+    )
+    chart = rubric(
+        "cat", task=Task.CHART, question=CHART_QUESTION, lines=CHART_LINES, cohort=cohort
+    )
+    assert {"The coast", "The lakes", "Males"} - set(named(chart.key_points())) == {"Males"}
+    assert "males" in named(cover(chart, "Many males went to the coast.").covered)
+
+
 @pytest.mark.parametrize(
     ("shown", "is_process"),
     [
@@ -217,13 +237,11 @@ def test_proposed_points_can_be_handed_back_as_examiners_own(rubric):
     assert set(named(found.covered)) == {"picture 1", "cat", "a comparison"}
 
 
-def test_model_answers_and_a_cohort_add_what_they_say(rubric, cat):
+def test_model_answers_add_what_they_say(rubric, cat):
     answer = "A hungry cat with green eyes is begging for its breakfast."
     taught = rubric("cat", model_answers=(answer,))
     assert cover(taught, answer).earned == pytest.approx(1)
     assert cover(cat, answer).earned < 0.6
-    assert not cover(cat, "It wants its homework.").covered
-    assert cover(rubric("cat", usage={"homework": 0.6}), "It wants its homework.").covered
 
 
 def test_wrong_words_cost_and_gaming_is_capped():

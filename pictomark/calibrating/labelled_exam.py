@@ -16,7 +16,9 @@ from pictomark.encoders.pictures import Picture
 from pictomark.errors import InputError
 from pictomark.formats.labelled import Labelled
 from pictomark.progress import progress_bar
+from pictomark.scoring.cohort_support import terms_in
 from pictomark.scoring.features import FeatureExtractor, Features, in_chunks
+from pictomark.scoring.key_points.cohort_words import affirmed_words
 from pictomark.scoring.model import Model
 from pictomark.scoring.prompt_features import PromptFeatures
 from pictomark.scoring.prompts import Prompt, Task, as_prompt
@@ -24,7 +26,7 @@ from pictomark.scoring.relevance_scores import whole_scores
 from pictomark.scoring.results import Response
 from pictomark.scoring.second_reader import SecondReader
 from pictomark.scoring.text_batch import TextBatch
-from pictomark.scoring.wording import terms_in, wording_of
+from pictomark.scoring.wording import wording_of
 
 STEP_CHARACTERS = 40_000  # A worker serves live responses between the steps.
 MOST_PICTURES = 2_000
@@ -65,7 +67,7 @@ class _Reader:
         return self._numbers[each.prompt.pictures.digest]
 
     def features(self, responses: Sequence[Response]) -> Iterator[Features]:
-        with progress_bar("Reading answers", len(responses)) as advance:
+        with progress_bar("Reading responses", len(responses)) as advance:
             for chunk in in_chunks(responses, STEP_CHARACTERS):
                 yield from self._extractor.extract(chunk, self.prompts, lambda _: True)
                 advance(len(chunk))
@@ -78,6 +80,13 @@ class _Reader:
         """For made answers, so many of which are in doubt that reading them again would be slow."""
         self._extractor = self._extractor._replace(second=None)
 
+    def trusting_passes(self) -> None:
+        """For a cohort, whose own support will settle the doubts about what passes already."""
+        if second := self._extractor.second:
+            reach = {"second_reading": (self.base.second_reading[0], self.base.straying[1])}
+            narrower = second.recalibrated(self.base.model_copy(update=reach))
+            self._extractor = self._extractor._replace(second=narrower)
+
 
 def read_unlabelled(
     model: Model,
@@ -89,6 +98,7 @@ def read_unlabelled(
 ) -> ReadExam | None:
     """With nothing to set thresholds by, it needs no made answers. None if none is scorable."""
     reader = _Reader(model, second, base, by_prompt, math.inf, after_chunk)
+    reader.trusting_passes()
     read = reader.paired([_row(each, None) for each in responses])
     if not (read := [(row, each) for row, each in read if each.scores]):
         return None
@@ -134,7 +144,7 @@ def read_exam(
     with_labels = {number_of(e) for row, e in read if e.scores and row.on_topic is not None}
     read = [(row, each) for row, each in read if each.scores and number_of(each) in with_labels]
     if not read:
-        raise InputError(f"No labelled answer in {name} can be scored. Is its text in English?")
+        raise InputError(f"No labelled response in {name} can be scored. Is its text in English?")
     reader.reading_once()
     asked = [(names[number], usual[number].question) for number in sorted(with_labels)]
     unrelated = [pair for pair in reader.paired(_unrelated(asked)) if pair[1].scores]
@@ -191,9 +201,12 @@ def _answers(
         wordings=[wording_of(each, lexicon, essays) for each in features],
         # Stories that a picture only suggests needn't be alike, so they teach no cohort.
         terms=[
-            {} if each.prompt.pictures.task is Task.CREATIVE else terms_in(each, lexicon)
+            {}
+            if each.prompt.pictures.task is Task.CREATIVE
+            else terms_in(each.written_words(), lexicon)
             for each in features
         ],
+        affirmed=[affirmed_words(each.sentences, lexicon) for each in features],
         worst=np.array([each.worst_suspicion() for each in features]),
         labels=np.array([each.on_topic for each in rows], float),
         random=np.array([each.random for each in rows]),

@@ -33,7 +33,7 @@ class LearntCohort(NamedTuple):
         if not self.wrong_pictures:
             return []
         return [
-            f"Most answers to {name_a_few(self.wrong_pictures)} don't fit the picture, so it is "
+            f"Most responses to {name_a_few(self.wrong_pictures)} don't fit the picture, so it is "
             "probably the wrong one. Nothing was learnt from them."
         ]
 

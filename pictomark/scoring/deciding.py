@@ -33,6 +33,7 @@ class RawScores:
     wrong_words: int = 0  # How many were flagged then, and so covered nothing.
     typicality: float = 1  # How near it is to what the other candidates said, from 0 to 1.
     other_estimates: dict[str, float] = field(default_factory=dict)  # By mark column.
+    vouched: bool = False  # Whether the cohort settled a doubt, in place of the second reader.
 
     def to_json(self) -> str:
         words = [word._asdict() for word in self.words]
@@ -77,7 +78,7 @@ class Decider:
         calibration, score = self.calibration, raw.score
         decision = calibration.thresholds(picture).decision(
             relevance,
-            advised=bool(advisories) or calibration.doubts(picture, score),
+            advised=bool(advisories) or (calibration.doubts(picture, score) and not raw.vouched),
             spared=calibration.spares(score, raw.guesswork),
         )
         words = self.words.listed(text, raw.words, decision is Decision.OFF_TOPIC)

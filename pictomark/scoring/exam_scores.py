@@ -9,12 +9,11 @@ from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.decisions import logistic
 from pictomark.encoders.lexicon import Lexicon
 from pictomark.scoring.features import Features
-from pictomark.scoring.wording import terms_in, wording_of
+from pictomark.scoring.wording import wording_of
 
 
 class ExamScore(NamedTuple):
     relevance: float
-    typicality: float = 1
     estimates: Mapping[str, float] = {}  # Of the examiners' marks, by column.
 
 
@@ -23,23 +22,13 @@ def exam_scores(
 ) -> dict[int, ExamScore]:
     """For each scorable response, by its place."""
     scores = {at: each.scores for at, each in enumerate(features) if each.scores}
-    found = {at: ExamScore(calibration.relevance(each.score)) for at, each in scores.items()}
-    pictures = {at: features[at].prompt.pictures.digest for at in scores}
-    raw = {at: each.score for at, each in scores.items()}
-    cohort, exam, marker = calibration.cohort, calibration.exam, calibration.marker
-
-    if cohort and (rows := [at for at in scores if calibration.has_cohort(pictures[at])]):
-        support = cohort.support(
-            np.array([scores[at].vector for at in rows]),
-            [terms_in(features[at], lexicon) for at in rows],
-            cohort.numbers_of([pictures[at] for at in rows]),
-        )
-        for at, gain, typicality in zip(rows, *(each.tolist() for each in support), strict=True):
-            raw[at] += gain
-            found[at] = ExamScore(calibration.relevance(raw[at]), typicality)
+    raw = {at: each.score + each.gain for at, each in scores.items()}
+    found = {at: ExamScore(calibration.relevance(score)) for at, score in raw.items()}
+    exam, marker = calibration.exam, calibration.marker
     if not exam:
         return found
 
+    pictures = {at: features[at].prompt.pictures.digest for at in scores}
     rows = [at for at in scores if calibration.knows(pictures[at])]
     numbers = np.array([exam.calibrated[pictures[at]] for at in rows], int)
     vectors = np.array([scores[at].vector for at in rows]).reshape(len(rows), len(exam.centre))

@@ -70,9 +70,12 @@ class Features(NamedTuple):
     def worst_suspicion(self) -> float:
         return max((each.suspicion for each in self.words), default=-math.inf)
 
+    def written_words(self) -> list[str]:
+        return [word for sentence in self.sentences for word in sentence.words]
+
     def wording(self, lexicon: Lexicon) -> Wording:
         assert self.scores
-        words = [word for sentence in self.sentences for word in sentence.words]
+        words = self.written_words()
         unlisted = sum([word not in lexicon.index for word in words])
         traits = self.scores.score, self.worst_suspicion(), unlisted, math.log(len(words))
         return Wording(words, self.response.question, traits)

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
+from pictomark.calibration.cohort import with_typicality
 from pictomark.calibration.decisions import Decision
 from pictomark.calibration.marker import LEAST_SUSPICION, MARK
 from pictomark.encoders.lexicon import Lexicon
 from pictomark.scoring.deciding import Decider, RawScores
 from pictomark.scoring.exam_scores import ExamScore, exam_scores
 from pictomark.scoring.features import Features
+from pictomark.scoring.key_points.points import Coverage
 from pictomark.scoring.prompt_features import PromptFeatures
 from pictomark.scoring.prompts import Task
 from pictomark.scoring.results import (
@@ -23,6 +25,16 @@ from pictomark.scoring.results import (
 from pictomark.scoring.second_reader import OFF
 
 NOT_CHECKED = {Task.CHART: ("trends", "values"), Task.CREATIVE: ("words",)}
+
+USUAL_CONTENT = "what most responses say"
+NOTICEABLE_LOSS = 0.05  # As a share of the top mark.
+
+
+def _points_missed(coverage: Coverage, raw: RawScores) -> list[str]:
+    """Marks that are lost for being unlike the cohort are accounted for too."""
+    missed = list(dict.fromkeys(each.name for each in coverage.missed))
+    loss = coverage.earned - with_typicality(coverage.earned, raw.typicality)
+    return [*missed, USUAL_CONTENT] if loss > NOTICEABLE_LOSS and raw.estimate is None else missed
 
 
 class Grader:
@@ -67,7 +79,8 @@ class Grader:
             estimates.pop(MARK, None),
             self.least_kept,
             kept,
-            typicality=known.typicality,
+            typicality=scores.typicality,
+            vouched=scores.vouched,
             other_estimates=estimates,
         )
         if coverage:
@@ -105,7 +118,7 @@ class Grader:
             points_covered=[CoveredPoint(e.name, e.start, e.end) for e in coverage.covered]
             if coverage
             else [],
-            points_missed=list(dict.fromkeys(e.name for e in coverage.missed)) if coverage else [],
+            points_missed=_points_missed(coverage, raw) if coverage else [],
             not_checked=list(NOT_CHECKED.get(pictures.task, ())),
         ), raw
 

@@ -52,7 +52,7 @@ class Model:
         least_corrected: float = -math.inf,
     ) -> dict[tuple[int, int], list[Suspect]]:
         """The words under at least that much suspicion, by (distinct sentence, picture)."""
-        if self.inspector is None:
+        if self.inspector is None or least == math.inf:
             return {}
         rows: list[dict[int, None]] = [{} for _ in batch.ids]
         for passage, picture in pairs:

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from pictomark.calibration.calibration import Calibration
+from pictomark.calibration.cohort import PictureCohort
 from pictomark.encoders.lexicon import Lexicon
 from pictomark.encoders.text import words_of
 from pictomark.scoring.picture_features import PictureFeatures, PictureReader
@@ -32,6 +33,7 @@ class PromptFeatures:
     question: str
     settings: PromptSettings
     lexicon: Lexicon
+    cohort: PictureCohort | None = None
 
     def restates_question(self, terms: Sequence[str]) -> bool:
         asked, own = self._asked, set(terms)
@@ -77,10 +79,11 @@ class PromptReader:
 
         key = picture.digest, settings.task, settings.panels, cues, infer
         seen = _remembered(self._known_pictures, key, pictures)
+        cohort = calibration.cohort.of(picture.digest) if calibration.cohort else None
         return _remembered(
             self._known_prompts,
-            (seen, question, settings.version),
-            lambda: PromptFeatures(seen, question, settings, self._lexicon),
+            (seen, question, settings.version, cohort and calibration.curves),
+            lambda: PromptFeatures(seen, question, settings, self._lexicon, cohort),
         )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from pictomark.calibration.arrays import Floats
 from pictomark.calibration.calibration import Calibration
 from pictomark.relevance.model import GatedLstm
+from pictomark.scoring.cohort_support import cohort_support
 from pictomark.scoring.description_scores import RelevanceScores, description_scores
 from pictomark.scoring.prompt_features import stacked_views
 from pictomark.scoring.second_reader import SecondReader
@@ -30,7 +31,8 @@ def relevance_scores(
     rows, views = stacked_views(prompt for _, prompt in pairs)
     by_row = {pair: (pair[0], row) for pair, row in zip(pairs, rows, strict=True)}
     prompts = {row: prompt for (_, prompt), (_, row) in by_row.items()}
-    known = {row for row, prompt in prompts.items() if in_exam(prompt.pictures.digest)}
+    digests = {row: prompt.pictures.digest for row, prompt in prompts.items()}
+    known = {row: digest for row, digest in digests.items() if in_exam(digest)}
     by_task = {row for row, prompt in prompts.items() if needs_task_score(prompt)}
 
     found = {}
@@ -40,10 +42,15 @@ def relevance_scores(
         found = {pair: described[its] for pair, its in literal.items()}
 
     others = [pair for pair in by_row if pair not in literal]
-    vectors = {}
+    vectors, support = {}, {}
     if wanted := [pair for pair in others if by_row[pair][1] in known]:
         windows = Windows(network, batch, [by_row[pair] for pair in wanted], views)
-        vectors = dict(zip(wanted, windows.vectors().cpu().numpy(), strict=True))
+        vectors = dict(zip(wanted, stacked := windows.vectors().cpu().numpy(), strict=True))
+        if calibration.cohort:
+            asked = [each for each, _ in wanted], [each.pictures.digest for _, each in wanted]
+            gains, typicality = cohort_support(calibration.cohort, batch, *asked, stacked)
+            columns = zip(gains.tolist(), typicality.tolist(), strict=True)
+            support = dict(zip(wanted, columns, strict=True))
     scorer = TaskScorer(network, batch, second, lambda each: not calibration.reads_twice(each))
     for pair, each in scorer.scores(others).items():
         alone = each.by_sentence if len(each.by_sentence) > 1 else []
@@ -56,6 +63,7 @@ def relevance_scores(
             vectors.get(pair),
             each.pictures,
             each.only_restates,
+            *support.get(pair, ()),
         )
     return found
 

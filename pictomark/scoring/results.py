@@ -31,7 +31,7 @@ class Response:
         if not isinstance(self.text, str):
             raise InputError(
                 f"The text of response {self.response_id!r} is {type(self.text).__name__}, "
-                'not str. Give a blank answer as "".'
+                'not str. Give a blank response as "".'
             )
         if len(self.text) > MAX_TEXT_LENGTH:
             raise InputError(

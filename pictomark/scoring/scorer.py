@@ -170,6 +170,6 @@ class Scorer:
             self._strangers.update(each.digest for each in new)
             log.warning(
                 "The calibration has no labels for %s, or the file has changed since. The model's "
-                "own relevance thresholds apply there, and the report's promise doesn't.",
+                "own relevance thresholds apply there, so the error rates in the report don't.",
                 name_a_few([f"{Path(each.name).name} ({each.digest[:12]})" for each in new]),
             )

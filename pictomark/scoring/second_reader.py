@@ -65,11 +65,20 @@ class SecondReader:
 
     def doubts(self, scores: Tensor, other_scores: Tensor, words: Tensor) -> Tensor:
         """From the first reader's raw scores, by two ways of scoring. Either can raise a doubt."""
-        calibration = self._calibration
-        low, high = map(calibration.score_at, calibration.second_reading)
+        low, high = map(self._calibration.score_at, self._calibration.second_reading)
+        return (low <= scores) & (scores.minimum(other_scores) < high + self._further(words))
+
+    def needless(
+        self, scores: Tensor, other_scores: Tensor, words: Tensor, gains: Tensor
+    ) -> Tensor:
+        """Whether the cohort's support lifts both scores to a pass. It lifts none that fails."""
+        failing, passing = map(self._calibration.score_at, self._calibration.straying)
+        lifted = scores.minimum(other_scores) + gains >= passing + self._further(words)
+        return lifted & (gains > 0) & (scores >= failing)
+
+    def _further(self, words: Tensor) -> Tensor:
         longness = ((words - SHORT_WORDS) / (LONG_WORDS - SHORT_WORDS)).clamp(0, 1)
-        reach = high + FURTHER[calibration.format] * longness
-        return (low <= scores) & (scores.minimum(other_scores) < reach)
+        return FURTHER[self._calibration.format] * longness
 
     def read(self, texts: Sequence[str]) -> Tensor:
         known, size = self._vectors, self._batch_size

@@ -14,6 +14,7 @@ ASIDE_SPECIFICS = 4
 
 class TextBatch:
     def __init__(self, texts: Iterable[str], lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
         self.sentences: dict[str, list[Sentence]] = {
             text: split_sentences(text) for text in dict.fromkeys(texts)
         }
@@ -29,6 +30,9 @@ class TextBatch:
 
     def length(self, passage: Iterable[int]) -> int:
         return sum(map(self.lengths.__getitem__, passage))
+
+    def words_of(self, passage: Iterable[int]) -> list[str]:
+        return [word for number in passage for word in self.words[number]]
 
     def without_asides(self, passage: Passage) -> Passage:
         if len(passage) < 2:

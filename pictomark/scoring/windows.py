@@ -25,7 +25,8 @@ Pair = tuple[Passage, int]  # A passage, and a picture by its row.
 
 class Scores(NamedTuple):
     values: Tensor
-    reread: Tensor  # Whether the second reader had a say.
+    reread: Tensor  # Whether the second reader had a say,
+    vouched: Tensor  # or the cohort settled the doubt in its place.
 
 
 class Windows:
@@ -65,11 +66,17 @@ class Windows:
         self._texts = network.prepare(network.encode_all(ids))
 
     def of_pairs(
-        self, second: SecondReader | None = None, read_once: Set[int] = frozenset()
+        self,
+        second: SecondReader | None = None,
+        read_once: Set[int] = frozenset(),
+        gains: Tensor | None = None,
     ) -> Scores:
-        """Under format 1, the pictures whose rows are in `read_once` get no second reading."""
+        """Under format 1, the pictures whose rows are in `read_once` get no second reading.
+
+        `gains` has what the cohort adds to each score, where it may settle a doubt.
+        """
         spared = torch.isin(self._rows, self._integers(list(read_once)))
-        return self._scores(self._passages, self._rows, second, spared)
+        return self._scores(self._passages, self._rows, second, spared, gains)
 
     def vectors(self) -> Tensor:
         """Each pair's text vector: its windows' mean, without asides."""
@@ -99,21 +106,26 @@ class Windows:
         rows: Tensor,
         second: SecondReader | None,
         spared: Tensor | None = None,
+        gains: Tensor | None = None,
     ) -> Scores:
         """For each passage, by its number, with the picture in the same place of `rows`."""
         both = torch.stack([2 * passages, 2 * passages + 1])
         values, better = self._mean(both.ravel(), rows.repeat(2)).view_as(both).max(dim=0)
+        vouched = torch.zeros_like(values, dtype=torch.bool)
         if second is None:
-            return Scores(values, torch.zeros_like(values, dtype=torch.bool))
+            return Scores(values, vouched, vouched)
         readings, plain = 2 * passages + better, second.reads_plainly
         first = self._mean(readings, rows, plain=True) if plain else values
         doubted = second.doubts(values, first, self._lengths[passages])
         if spared is not None and not plain:
             doubted &= ~spared
+        if gains is not None:
+            vouched = doubted & second.needless(values, first, self._lengths[passages], gains)
+            doubted &= ~vouched
         if doubted.any():
             again = self._mean(readings[doubted], rows[doubted], second, plain)
             values[doubted] = first[doubted].lerp(again, PLAIN_WEIGHT if plain else WEIGHT)
-        return Scores(values, doubted)
+        return Scores(values, doubted, vouched)
 
     def _windows_in(self, readings: Tensor) -> tuple[Tensor, Tensor]:
         """For each window of these readings: whose it is, and its place among the members."""
@@ -155,7 +167,7 @@ class Windows:
             yield passage[start:]
 
     def _wording(self, window: int) -> str:
-        words = [word for number in self._windows[window] for word in self._batch.words[number]]
+        words = self._batch.words_of(self._windows[window])
         return join_words(self._network.lexicon.respelt(words))
 
     def _integers(self, values: list[int]) -> Tensor:

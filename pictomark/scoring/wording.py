@@ -1,31 +1,18 @@
-"""What an exam's calibration reads in a response's words: its terms, and how it is written."""
+"""What an exam's marker reads in a response: its words, and how it is written."""
 
 import math
 import re
 from collections.abc import Sequence
 
-from pictomark.calibration.cohort import Terms
-from pictomark.calibration.marker import Wording, hashed
+from pictomark.calibration.marker import Wording
 from pictomark.encoders.lexicon import Lexicon
 from pictomark.scoring.features import Features
-from pictomark.scoring.tasks.terms import term_of
 
-RAREST = 0.002  # No word counts as rarer than in this share of texts.
 FULL_ESSAY, LONG_WORD, COMMON_WORDS, MOST_PARAGRAPHS = 170, 8, 1_500, 8
 _TOKEN = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?|\d+(?:[.,]\d+)*|\n+|[^\w\s]")
 _LOWER_START = re.compile(r"(?:\.\s{1,9}|^)[a-z]", re.MULTILINE)
 _MISPLACED_STOP = re.compile(r"\s[,.]|[,.][A-Za-z]")
 _FINER_PUNCTUATION = re.compile(r"\w-\w|[(;:]")
-
-
-def terms_in(features: Features, lexicon: Lexicon) -> Terms:
-    """By Zipf's law, a word's place in the lexicon tells how common it is."""
-    found: dict[int, float] = {}
-    for word in lexicon.respelt(_words(features)):
-        if term := term_of(word):
-            rank = lexicon.index.get(word, len(lexicon.words))
-            found[hashed(term) >> 1] = max(2 / (rank + 10), RAREST)
-    return found
 
 
 def wording_of(features: Features, lexicon: Lexicon, essay: bool) -> Wording:
@@ -41,7 +28,7 @@ def wording_of(features: Features, lexicon: Lexicon, essay: bool) -> Wording:
 
 
 def _vocabulary(features: Features, lexicon: Lexicon) -> Sequence[float]:
-    words, text = _words(features), features.response.text
+    words, text = features.written_words(), features.response.text
     distinct, asked = set(words), features.response.question.casefold()
     # A name has a capital, so it isn't in the text as it is among the words.
     unlisted = [each for each in distinct if each.isalpha() and each not in lexicon.index]
@@ -70,7 +57,3 @@ def _mechanics(features: Features, text: str) -> Sequence[float]:
         math.sqrt(len(_FINER_PUNCTUATION.findall(text))),
         text.endswith((".", "!", "?")),
     )
-
-
-def _words(features: Features) -> list[str]:
-    return [word for sentence in features.sentences for word in sentence.words]

@@ -39,7 +39,7 @@ def train_distilled(
     model = DistilledLstm(lexicon, SETTINGS[Variant.DISTILLED]).to(device)
     pictures = corpus.pictures.to(device)
     examples = make_training_texts(corpus, lexicon, example_count, run.seed)
-    log.info("Asking the teacher about %d texts, unless its answers are cached", len(examples))
+    log.info("Asking the teacher about %d texts, unless its vectors are cached", len(examples))
     targets = teacher.texts([join_words(example.words) for example in examples]).to(device)
     word_targets = teacher.texts(lexicon.words[len(RESERVED) :]).to(device)
     ids = [lexicon.ids(example.words) for example in examples]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pictomark.encoders.text import words_of
+from pictomark.scoring.key_points.cohort_words import CohortWords
 from pictomark.scoring.key_points.phrases import PHRASE_SHARE, loose_wording
 from pictomark.scoring.key_points.points import Point, Section, any_of, exact_wording
 from pictomark.scoring.key_points.questions import request_point
@@ -29,7 +30,9 @@ _PROCESS = re.compile(
 _MAP = re.compile(r"\b(maps?|plans?|layout)\b")
 
 
-def chart_sections(lines: Sequence[str], question: str, vocabulary: Vocabulary) -> list[Section]:
+def chart_sections(
+    lines: Sequence[str], question: str, vocabulary: Vocabulary, cohort: CohortWords | None
+) -> list[Section]:
     lines = [
         _NUMBERING.sub("", line).strip(" -\u2022*:,.;").rstrip("( ")
         for line in lines
@@ -46,7 +49,7 @@ def chart_sections(lines: Sequence[str], question: str, vocabulary: Vocabulary) 
     wanted = [request_point(name, vocabulary) for name in _wanted(asked, printed, len(years))]
     return [
         Section.needing_all(content),
-        _label_section([line for line in lines if line not in titles], vocabulary),
+        _label_section([line for line in lines if line not in titles], vocabulary, cohort),
         Section.needing_all(wanted, is_content=False),
     ]
 
@@ -74,14 +77,20 @@ def _some_of(name: str, words: Sequence[str], vocabulary: Vocabulary) -> Point:
     return Point(name, wordings, mentions=min(MENTIONS, len(stems)), also=also)
 
 
-def _label_section(lines: Sequence[str], vocabulary: Vocabulary) -> Section:
+def _label_section(
+    lines: Sequence[str], vocabulary: Vocabulary, cohort: CohortWords | None
+) -> Section:
+    """A label that the whole cohort left out still earns its weight, but isn't expected."""
     labels: dict[frozenset[str], tuple[str, list[str]]] = {}
     for line in lines:
         words = words_of(line) if _RANGE.fullmatch(line) else _specific(line, vocabulary)
         if words and len(labels) < MOST_LABELS:
             labels.setdefault(frozenset(map(vocabulary.stem, words)), (line, words))
     uses = Counter(stem for stems in labels for stem in stems)
-    enough = min(ENOUGH_LABELS, max(1, round(LABELS_SHARE * len(labels))))
+    ignored = {line for line, words in labels.values() if cohort and cohort.ignores(words)}
+    if len(ignored) == len(labels):
+        labels = {}
+    enough = min(ENOUGH_LABELS, max(1, round(LABELS_SHARE * (len(labels) - len(ignored)))))
     weight = min(1.0, round(LABELS_WEIGHT / enough, 2))
     points = []
     for line, words in labels.values():
@@ -92,7 +101,7 @@ def _label_section(lines: Sequence[str], vocabulary: Vocabulary) -> Section:
             wording = loose_wording(own, vocabulary, share=0.5)
         else:
             wording = loose_wording(words, vocabulary, PHRASE_SHARE)
-        points.append(Point(line[:80], (wording,), weight))
+        points.append(Point(line[:80], (wording,), weight, extra=line in ignored))
     return Section(points, weight * enough)
 
 

@@ -27,7 +27,9 @@ def coverage_of(
 ) -> Coverage | None:
     if not (rubric := rubric_of(prompt, model, calibration)):
         return None
-    alone = list(map(calibration.relevance, scores.by_sentence or [scores.score]))
+    alone = list(
+        map(calibration.relevance, scores.by_sentence or [scores.score + max(scores.gain, 0)])
+    )
     several = len(prompt.pictures.views) > 1
     panels = [[n + 1 for n in each] for each in scores.pictures] if several else []
     flagged = WordFlagger(calibration, None).flagged(words) if words else []
@@ -57,4 +59,4 @@ def answers_briefly(
 
 
 def _fits(calibration: Calibration, scores: RelevanceScores) -> bool:
-    return calibration.relevance(scores.score) >= calibration.straying[1]
+    return scores.vouched or calibration.relevance(scores.score) >= calibration.straying[1]

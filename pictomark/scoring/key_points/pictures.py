@@ -14,6 +14,7 @@ from pictomark.scoring.key_points.points import (
 )
 from pictomark.scoring.key_points.shown_words import Shown
 from pictomark.scoring.key_points.vocabulary import WordKind
+from pictomark.scoring.key_points.word_lists import VAGUE
 
 MOST_MAIN = {WordKind.PERSON: 1, WordKind.ANIMAL: 2, WordKind.ACTION: 1, WordKind.THING: 6}
 _ACTORS = (WordKind.PERSON, WordKind.ANIMAL)
@@ -32,7 +33,10 @@ LINKS, LINK_ODDS = 3, -2.5
 def picture_points(
     shown: Sequence[Shown], most_main: int = 8, picture: int | None = None
 ) -> list[Point]:
-    """The likeliest few are the main points, and any other that is shown is a detail."""
+    """The likeliest few are the main points, and any other that is shown is a detail.
+
+    A doubtful main point earns as much as the others, but isn't listed or expected.
+    """
     kinds: Counter[WordKind] = Counter()
     has_actor = any(each.kind in _ACTORS and each.odds >= MAIN_ODDS for each in shown)
     points = []
@@ -52,7 +56,7 @@ def picture_points(
                 1.0 if is_main else DETAIL_WEIGHT,
                 picture,
                 condition=Condition.NOT_STRAY,
-                extra=not is_main,
+                extra=not (is_main and (each.sure or kinds.total() == 1)),
                 also=tuple(each.also),
             )
         )
@@ -92,6 +96,10 @@ def action_section(shown: Sequence[Shown]) -> Section:
 
 
 def sentence_section(shown: Sequence[Shown]) -> Section:
+    """A lone sentence may call the one who acts "he" or "she"."""
+    shown = list(shown)
+    if (at := next((n for n, e in enumerate(shown) if e.kind in _ACTORS), None)) is not None:
+        shown[at] = replace(shown[at], stems=shown[at].stems | {"he", "she"})
     things = picture_points(_without_actions(shown), MOST_OF_SENTENCE)
     return Section([_action_point(shown, ACTION_WEIGHT), *things], ENOUGH_FOR_SENTENCE)
 
@@ -113,5 +121,5 @@ def _action_point(shown: Sequence[Shown], weight: float) -> Point:
     actions = [each for each in shown if each.kind is WordKind.ACTION]
     likely = [each for each in actions if each.odds >= ACTION_ODDS]
     wordings = (*_any_shown(likely), Phrasing((frozenset({ANY_VERB}),), when_sure=True))
-    name, *also = [each.name for each in likely] or ["the action"]
+    name, *also = sorted([e.name for e in likely], key=VAGUE.__contains__) or ["the action"]
     return Point(name, wordings, weight, also=tuple(also))

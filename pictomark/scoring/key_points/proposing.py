@@ -9,10 +9,12 @@ from statistics import median
 
 from torch import Tensor
 
+from pictomark.calibration.cohort import PictureCohort
 from pictomark.encoders.text import split_sentences, words_of
 from pictomark.scoring.advisories.required_words import required_words
 from pictomark.scoring.key_points import pictures
 from pictomark.scoring.key_points.charts import YEAR, chart_sections
+from pictomark.scoring.key_points.cohort_words import FEWEST_REFERENCES, CohortWords
 from pictomark.scoring.key_points.phrases import examiners_point, word_usage
 from pictomark.scoring.key_points.points import ANY_NUMBER, ANY_VERB, Point, Section, any_of
 from pictomark.scoring.key_points.questions import (
@@ -61,21 +63,28 @@ class RubricMaker:
         question: str,
         views: Tensor,
         printed_lines: Sequence[str] = (),
-        usage: Mapping[str, float] | None = None,
+        cohort: PictureCohort | None = None,
     ) -> Rubric:
-        """`views` is (panels, views, size). `usage` is the share of a cohort using each word."""
+        """`views` is (panels, views, size)."""
         vocabulary = self._vocabulary
         if settings.key_points:
             points = [examiners_point(each, vocabulary, len(views)) for each in settings.key_points]
             return Rubric([Section.needing_all(points)], (), self._stems)
-        used = {**(usage or {}), **word_usage(settings.model_answers, vocabulary)}
+        used, others = word_usage(settings.model_answers, vocabulary), None
+        if cohort and len(cohort.references) >= FEWEST_REFERENCES:
+            others = CohortWords(cohort, self._lexicon, vocabulary)
         if task is Task.CHART:
-            content = chart_sections(printed_lines, question, vocabulary)
+            content = chart_sections(printed_lines, question, vocabulary, others)
         else:
             by_stem = {vocabulary.stem(word): share for word, share in used.items()}
             # Nothing says which of several pictures a word was used for.
             shown = [self._finder.shown(each, by_stem if len(views) == 1 else {}) for each in views]
-            content = self._picture_sections(task, question, shown)
+            expected = expected_by(question)
+            if others:
+                shown = list(map(others.reweighed if len(views) == 1 else others.pruned, shown))
+                # With no question to go by, the candidates' lengths tell what they were asked for.
+                expected = Expected.SENTENCE if others.is_brief and not question else expected
+            content = self._picture_sections(task, question, expected, shown)
         sections = self._with_used_words(content, used)
         if task is not Task.CHART:
             sections.append(self._asked_section(task, question, content))
@@ -85,7 +94,7 @@ class RubricMaker:
         return Rubric(sections, given, self._stems, vocabulary.with_stand_ins(list(required)))
 
     def _picture_sections(
-        self, task: Task, question: str, shown: list[list[Shown]]
+        self, task: Task, question: str, expected: Expected, shown: list[list[Shown]]
     ) -> list[Section]:
         if task is Task.CREATIVE:
             return [pictures.link_section([each for its in shown for each in its])]
@@ -93,7 +102,7 @@ class RubricMaker:
             return [pictures.panel_section(each, number) for number, each in enumerate(shown, 1)]
         if task is Task.STORY:
             return [Section(pictures.picture_points(shown[0]), pictures.ENOUGH_FOR_PANEL)]
-        match expected_by(question):
+        match expected:
             case Expected.ACTION:
                 return [pictures.action_section(shown[0])]
             case Expected.SENTENCE:

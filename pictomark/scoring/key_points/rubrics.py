@@ -22,6 +22,6 @@ def rubric_of(prompt: PromptFeatures, model: Model, calibration: Calibration) ->
             _MAKERS[model] = RubricMaker(model)
         seen = prompt.pictures
         _RUBRICS[prompt] = _MAKERS[model].rubric(
-            seen.task, prompt.settings, prompt.question, seen.views, seen.printed
+            seen.task, prompt.settings, prompt.question, seen.views, seen.printed, prompt.cohort
         )
     return _RUBRICS[prompt]

@@ -22,6 +22,7 @@ FREQUENCY_WEIGHT, ACTION_BIAS, BIAS = 0.95, 0.9, -11.8
 # The prior is flattened, which lets the exact word lead: "trampoline" before "shirt".
 FLATTENING, USUAL_USES = 0.7, 2_000
 LEAST_EVIDENCE, LEAST_ODDS = 0.8, -5.5
+SURE_ODDS = -0.5
 MOST_WORDS = 250
 ALIKE = 0.68  # The cosine from which two words look the same in a picture.
 MOST_RARE, RARE_EVIDENCE, RARE_ALIKE = 300, 2.5, 0.45
@@ -38,6 +39,7 @@ class Shown:
     odds: float  # Roughly the log odds that a description names it.
     also: list[str]
     stems: set[str]
+    sure: bool = False  # Whether it is certain enough to tell a candidate that they missed it.
 
 
 class ShownWords:
@@ -90,7 +92,7 @@ class ShownWords:
                     leader.stems.add(stem)
                     break
             else:
-                leaders[rank] = Shown(word, stem, kind, its_odds, [], {stem})
+                leaders[rank] = Shown(word, stem, kind, its_odds, [], {stem}, its_odds >= SURE_ODDS)
         for leader in leaders.values():
             # "Kitchen" can stand for "room", but not in a picture that was seen to be no kitchen.
             others = {

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -67,6 +67,10 @@ class Vocabulary:
             "verbs": " ".join(sorted(self.verbs)),
         }
         save_part(folder, NAME, stored, {"usual_pictures": self.usual_pictures})
+
+    @cached_property
+    def kinds(self) -> dict[str, WordKind]:
+        return {each.word: each.kind for each in self.picture_words}
 
     def stem(self, word: str) -> str:
         return stem(word, self.irregular)
