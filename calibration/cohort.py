@@ -69,7 +69,8 @@ class PictureCohort(Stored):
     def typicality(self, likeness: Likeness, terms: Sequence[Terms]) -> Floats:
         familiar = [bool(its) and self._familiar.issuperset(its) for its in terms]
         by_meaning = np.interp(likeness.meaning, self.meanings, (0, 1))
-        return np.maximum(by_meaning, FAMILIAR_TYPICALITY * np.array(familiar))
+        typicality: Floats = np.maximum(by_meaning, FAMILIAR_TYPICALITY * np.array(familiar))
+        return typicality
 
     def evidence(self, likeness: Likeness) -> Floats:
         terms = np.minimum(likeness.terms / self.usual_terms, 2)

@@ -35,7 +35,7 @@ from pictomark.scoring.prompts import PromptSettings, Task
 from pictomark.scoring.word_lists import FUNCTION_WORDS, PICTURE_TALK
 
 SLIP_RARITY = 10
-REMEMBERED_WORDS = 100_000
+REMEMBERED_WORDS, REMEMBERED_PICTURES = 100_000, 256
 # Each thing that the question asks for weighs this much of what the pictures' content does.
 REQUEST_SHARE, LEAST_REQUEST_WEIGHT = 0.15, 1.0
 LEAST_SHARE_EXPECTED = 0.5  # However little the model answers say.
@@ -55,6 +55,7 @@ class RubricMaker:
         self._not_verbs = VAGUE | {each.word for each in self._vocabulary.picture_words}
         self._no_events = frozenset(map(self._vocabulary.stem, _NO_EVENTS))
         self._stems = lru_cache(REMEMBERED_WORDS)(self._stems_of)
+        self._shown = lru_cache(REMEMBERED_PICTURES)(self._shown_in)
 
     def rubric(
         self,
@@ -76,9 +77,7 @@ class RubricMaker:
         if task is Task.CHART:
             content = chart_sections(printed_lines, question, vocabulary, others)
         else:
-            by_stem = {vocabulary.stem(word): share for word, share in used.items()}
-            # Nothing says which of several pictures a word was used for.
-            shown = [self._finder.shown(each, by_stem if len(views) == 1 else {}) for each in views]
+            shown = self._shown(views, tuple(used.items()))
             expected = expected_by(question)
             if others:
                 shown = list(map(others.reweighed if len(views) == 1 else others.pruned, shown))
@@ -92,6 +91,11 @@ class RubricMaker:
         required = map(vocabulary.stem, words_of(" ".join(required_words(question))))
         sections = self._within_reach(sections, settings.model_answers, given)
         return Rubric(sections, given, self._stems, vocabulary.with_stand_ins(list(required)))
+
+    def _shown_in(self, views: Tensor, used: tuple[tuple[str, float], ...]) -> list[list[Shown]]:
+        """Nothing says which of several pictures a model answer's word was used for."""
+        by_stem = {self._vocabulary.stem(word): share for word, share in used}
+        return [self._finder.shown(each, by_stem if len(views) == 1 else {}) for each in views]
 
     def _picture_sections(
         self, task: Task, question: str, expected: Expected, shown: list[list[Shown]]

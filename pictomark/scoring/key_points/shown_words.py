@@ -76,8 +76,10 @@ class ShownWords:
         odds = (evidence + self._priors).masked_fill(evidence < LEAST_EVIDENCE, -math.inf)
         best = odds.argsort(descending=True, stable=True)[:MOST_WORDS]
         best = best[odds[best] >= LEAST_ODDS]
-        alike = (self._looks[best] @ self._looks[best].T >= ALIKE).tolist()
+        looks = self._looks[best]
+        alike = (looks @ looks.T >= ALIKE).numpy()
         leaders: dict[int, Shown] = {}
+        ranks: dict[str, int] = {}  # The leaders', by stem.
         taken: set[str] = set()
         for rank, (number, its_odds) in enumerate(
             zip(best.tolist(), odds[best].tolist(), strict=True)
@@ -86,13 +88,15 @@ class ShownWords:
             if stem in taken:
                 continue
             taken.add(stem)
-            for at, leader in leaders.items():
-                if self._same(leader, kind, stem, alike[rank][at]):
-                    leader.also.append(word)
-                    leader.stems.add(stem)
-                    break
+            near = leaders.keys() & alike[rank].nonzero()[0].tolist()
+            near.update(ranks[each] for each in self._vocabulary.synonyms(stem) if each in ranks)
+            is_action = kind is WordKind.ACTION
+            if same := [at for at in near if (leaders[at].kind is WordKind.ACTION) == is_action]:
+                leaders[min(same)].also.append(word)
+                leaders[min(same)].stems.add(stem)
             else:
                 leaders[rank] = Shown(word, stem, kind, its_odds, [], {stem}, its_odds >= SURE_ODDS)
+                ranks[stem] = rank
         for leader in leaders.values():
             # "Kitchen" can stand for "room", but not in a picture that was seen to be no kitchen.
             others = {
@@ -118,11 +122,6 @@ class ShownWords:
                 shown[nearest].stems.add(stem)
         return shown
 
-    def _same(self, leader: Shown, kind: WordKind, stem: str, looks_alike: bool) -> bool:
-        if (leader.kind is WordKind.ACTION) != (kind is WordKind.ACTION):
-            return False
-        return looks_alike or stem in self._vocabulary.synonyms(leader.stem)
-
     def _probes(self, views: Tensor) -> Tensor:
         """The views, and last the usual picture of this kind, in the words' space."""
         usual = torch.zeros_like(views[0])
@@ -133,9 +132,9 @@ class ShownWords:
     def _rare_words(self, probes: Tensor, leaders: Tensor) -> Iterator[tuple[str, int | None]]:
         """Those that captions lack and that plainly fit, each with the leader that it resembles."""
         vectors = self._lexicon.vectors
-        evidence = _evidence(probes @ vectors.T / self._lengths).masked_fill(~self._rare, 0)
-        best = evidence.argsort(descending=True, stable=True)[:MOST_RARE]
-        best = best[evidence[best] >= RARE_EVIDENCE]
+        evidence = _evidence((vectors @ probes.T).T / self._lengths).masked_fill(~self._rare, 0)
+        plain = (evidence >= RARE_EVIDENCE).nonzero()[:, 0]
+        best = plain[evidence[plain].argsort(descending=True, stable=True)[:MOST_RARE]]
         likeness, nearest = (normalize(vectors[best]) @ self._looks[leaders].T).max(dim=1)
         for number, alike, at in zip(
             best.tolist(), likeness.tolist(), nearest.tolist(), strict=True

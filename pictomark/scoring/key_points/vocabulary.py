@@ -77,7 +77,12 @@ class Vocabulary:
 
     def synonyms(self, key: str) -> list[str]:
         """The stand-ins for which it can stand in turn."""
-        return [each for each in self.stand_ins.get(key, ()) if key in self.stand_ins.get(each, ())]
+        return self._synonyms.get(key, [])
+
+    @cached_property
+    def _synonyms(self) -> dict[str, list[str]]:
+        table = self.stand_ins
+        return {key: [e for e in its if key in table.get(e, ())] for key, its in table.items()}
 
     def with_stand_ins(self, stems: Iterable[str]) -> frozenset[str]:
         return frozenset(each for key in stems for each in (key, *self.stand_ins.get(key, ())))
