@@ -13,6 +13,7 @@ from pictomark.entries import Entry, Outcome
 from pictomark.errors import InputError
 from pictomark.formats.gradebook import attempts
 from pictomark.formats.gradebook.book import ExamGradebook
+from pictomark.formats.gradebook.wording import status
 from pictomark.formats.result_files import write_results
 from pictomark.scoring.advisories.language import BLANK, NOT_ENGLISH
 from pictomark.scoring.results import Override, Versions
@@ -155,6 +156,26 @@ def test_a_total_is_out_of_as_many_questions_as_most_candidates_had():
     assert totals == [(10, 10), (5, 10), (15, 15)]
 
 
+def test_a_missing_response_is_no_zero_until_it_is_given_as_a_blank(tmp_path):
+    outcomes = [answer("a", "q1", 5), answer("a", "q2", 5), answer("b", "q1", 4)]
+    note = write_results(outcomes, path := tmp_path / "a.moodle.csv", book=empty_book())
+    assert csv_rows(path)[1:] == [["a", "100.00"]]
+    assert note == "It leaves out 1 candidate(s) with a missing response."
+    assert status(rows_of(outcomes)["b"]) == "Incomplete: 1 missing"
+    write_results([*outcomes, answer("b", "q2", None, **NO_WORDS)], path, book=empty_book())
+    assert csv_rows(path)[2] == ["b", "40.00"]
+
+
+def test_a_spreadsheet_keeps_provisional_marks_out_of_the_mark_column(tmp_path):
+    write_results(CLASS[3:5], path := tmp_path / "a.csv")
+    at = (rows := csv_rows(path))[0].index("mark")
+    assert [row[at : at + 2] for row in rows] == [
+        ["mark", "provisional_mark"],
+        ["3", ""],
+        ["", "5"],
+    ]
+
+
 def test_marks_on_an_earlier_scale_are_converted_before_they_are_added():
     scales = {"c": Scale(), "new": Scale(highest=20)}
     new = Versions("m", "new", "p", "s")
@@ -187,4 +208,5 @@ def test_a_total_is_of_the_best_final_marks_in_any_order(answers):
     for name, row in rows.items():
         counted = [max(its) for key, its in final.items() if key[0] == name and key not in pending]
         assert row.total == (sum(counted) if counted else None)
-        assert (row.share is None) == any(candidate == name for candidate, _ in pending)
+        waits = any(candidate == name for candidate, _ in pending)
+        assert (row.share is None) == (waits or 5 * len(counted) < row.out_of)

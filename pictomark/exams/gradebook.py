@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import ColumnElement, exists, func, select
 
 from pictomark.db.dialects import AnyRow, AnySelect, among
 from pictomark.db.tables import LIVE, jobs, prompts, responses
@@ -13,7 +13,7 @@ from pictomark.exams.exam import Exam
 from pictomark.exams.outcomes import current_outcomes, outcome, pages
 from pictomark.exams.stats.overview import buckets_of, unscored_in
 from pictomark.formats.gradebook.attempts import QuestionAttempt
-from pictomark.formats.gradebook.book import CandidateRow, ExamGradebook
+from pictomark.formats.gradebook.book import CandidateRow, ExamGradebook, usual_number
 
 CANDIDATES_IN_A_PAGE, MOST_SUMMARISED = 50, 2_000
 _candidate = responses.c.candidate
@@ -57,7 +57,7 @@ def candidate_of(exam: Exam, response: int) -> str:
 
 
 def gradebook_page(exam: Exam, artifacts: ArtifactStore, start: str) -> GradebookPage:
-    """From the candidate `start` on. However large the exam, few responses are read."""
+    """From the candidate `start` on. However large the exam, few results are read."""
     large = buckets_of(exam).total() + unscored_in(exam) > MOST_SUMMARISED
     # The sum makes the database go by its index of candidates, and not through the whole exam.
     ours = (responses.c.exam_id + 0 if large else responses.c.exam_id) == exam.id
@@ -78,9 +78,19 @@ def gradebook_page(exam: Exam, artifacts: ArtifactStore, start: str) -> Gradeboo
             earliest = _responses(responses.c.exam_id == exam.id).order_by(responses.c.id)
             sample = list(connection.execute(earliest.limit(MOST_SUMMARISED)))
     summarised = _filled(exam, artifacts, sample)
-    rows = {row.candidate: row for row in book.rows(summarised.usual_questions)}
+    rows = {row.candidate: row for row in book.rows(_usual_questions(exam))}
     in_order = [rows[name] for name in shown if name in rows]  # The database's, as pages are.
     return GradebookPage(book, in_order, next_response, summarised, len(sample) * large)
+
+
+def _usual_questions(exam: Exam) -> int:
+    """Counted over the whole exam, so that a page's totals are those of the files."""
+    each = select(func.count(responses.c.prompt_id.distinct()).label("prompts"))
+    each = each.where(responses.c.exam_id == exam.id, _candidate.is_not(None)).group_by(_candidate)
+    number = each.subquery().c.prompts
+    with exam.database.reading() as connection:
+        counted = connection.execute(select(number, func.count()).group_by(number))
+        return usual_number(dict(counted.all()))
 
 
 def _responses(*conditions: ColumnElement[bool]) -> AnySelect:

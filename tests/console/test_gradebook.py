@@ -54,3 +54,12 @@ def test_a_large_exam_comes_in_pages_and_says_that_its_summary_is_of_a_part(site
     assert "summary covers 4 responses only" in pages[0].text
     assert list(statuses(examiner.get(f"{PAGE}?start=d%00"))) == ["d", "e"]
     assert "No candidate id comes after" in examiner.get(f"{PAGE}?start=z").text
+
+
+def test_a_large_exams_totals_are_out_of_what_most_of_all_its_candidates_had(site, monkeypatch):
+    monkeypatch.setattr(gradebook, "MOST_SUMMARISED", 3)
+    answered = {"a": ["cat"], "b": ["cat"], **dict.fromkeys("cde", PICTURES)}
+    site.desk.score([entry(n + p, prompt=p, candidate=n) for n in answered for p in answered[n]])
+    shown = Visitor.signed_in(site).get(PAGE)
+    assert statuses(shown)["a"] == "Incomplete: 1 missing"
+    assert "5 of 10 so far" in shown.html.select_one("#candidates tbody tr").text

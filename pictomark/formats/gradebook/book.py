@@ -1,7 +1,7 @@
 """Which attempt counts, each candidate's total, and the figures for each prompt."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import groupby
@@ -30,7 +30,7 @@ class CandidateRow(NamedTuple):
     total: Mark | None  # Of the final marks, if there are any.
     out_of: Mark
     share: float | None  # From 0 to 1. None while the row is incomplete.
-    unanswered: int
+    missing: int  # Responses. An absent one may be an import's fault, so it gets no mark.
 
     @property
     def provisional(self) -> int:
@@ -123,9 +123,7 @@ class ExamGradebook:
 
     @property
     def usual_questions(self) -> int:
-        """How many most candidates answered. An exam may draw a few from many prompts."""
-        counts = self._figures[1]
-        return max(counts, key=lambda number: (counts[number], number), default=0)
+        return usual_number(self._figures[1])
 
     def rows(self, usual_questions: int | None = None) -> Iterator[CandidateRow]:
         """In the order of the candidates' ids."""
@@ -136,7 +134,7 @@ class ExamGradebook:
             marks = self._marks(its := list(attempts))
             final = [each.mark for each in marks.values() if each.mark is not None]
             questions = max(usual, len(marks))
-            total = sum(final) + (questions - len(marks)) * scale.worst
+            total = sum(final)
             share = min(max(0, scale.share(total / questions)), 1)
             yield CandidateRow(
                 candidate,
@@ -145,7 +143,7 @@ class ExamGradebook:
                 marks,
                 _tidy(total) if final else None,
                 _tidy(questions * scale.highest),
-                share if len(final) == len(marks) else None,
+                share if len(final) == questions else None,
                 questions - len(marks),
             )
 
@@ -186,6 +184,11 @@ class ExamGradebook:
         if attempt.mark is None:
             return None
         return self.scale.converted(attempt.mark, self._scale_of(attempt.calibration))
+
+
+def usual_number(candidates: Mapping[int, int]) -> int:
+    """From how many candidates answered each number of prompts. An exam may draw a few of many."""
+    return max(candidates, key=lambda number: (candidates[number], number), default=0)
 
 
 def _tidy(total: float) -> Mark:

@@ -30,19 +30,22 @@ def write_grades(platform: str, book: ExamGradebook, stream: TextIO) -> str:
             "A grade import needs to know whose each response is, and none has a candidate_id. "
             "Give the responses that column, with each candidate's id."
         )
-    incomplete = 0
+    pending = missing = 0
 
     def graded() -> Graded:
-        nonlocal incomplete
+        nonlocal pending, missing
         for row in book.rows():
-            if row.share is None:
-                incomplete += 1
-            else:
+            if row.share is not None:
                 yield row, row.share
+            elif row.provisional:
+                pending += 1
+            else:
+                missing += 1
 
     csv.writer(stream).writerows(map(_cells, PLATFORMS[platform](book, graded())))
     left_out = {
-        "candidate(s) with a pending mark": incomplete,
+        "candidate(s) with a pending mark": pending,
+        "candidate(s) with a missing response": missing,
         "response(s) with no candidate_id": book.anonymous,
     }
     named = " and ".join(f"{count:,} {what}" for what, count in left_out.items() if count)

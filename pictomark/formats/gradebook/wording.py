@@ -15,7 +15,7 @@ def rules(book: ExamGradebook) -> Iterator[str]:
         yield f"Marks run from {book.scale.worst} (worst) to {book.scale.best} (best)."
         yield "For each prompt, a candidate's best attempt counts."
         yield "A pending mark waits for an examiner or for scoring. It isn't counted in the total."
-        yield "A blank or missing response gets the worst mark."
+        yield "A blank response gets the worst mark. A missing one gets no mark."
     if book.questions and not book.columns:
         yield "There are too many prompts to give each a column."
     if book.anonymous:
@@ -28,9 +28,9 @@ def about_anonymous(book: ExamGradebook) -> str:
 
 
 def status(row: CandidateRow) -> str:
-    if row.provisional:
-        return f"Incomplete: {row.provisional} {PROVISIONAL}"
-    return f"Complete, {row.unanswered} not answered" if row.unanswered else "Complete"
+    lacking = {PROVISIONAL: row.provisional, "missing": row.missing}
+    causes = ", ".join(f"{count} {cause}" for cause, count in lacking.items() if count)
+    return f"Incomplete: {causes}" if causes else "Complete"
 
 
 def attempts_counted(row: CandidateRow) -> str:

@@ -22,7 +22,7 @@ from pictomark.server.console.routing import Pages
 
 FORMATS = {
     "xlsx": ("Excel workbook", "A row for each response, the gradebook, and a summary by prompt."),
-    "csv": ("CSV", "A row for each response, for any spreadsheet. It has provisional marks too."),
+    "csv": ("CSV", "A row for each response, for any spreadsheet."),
     "html": ("Web page", "The gradebook and every response, to read without the console."),
     "moodle.csv": (
         "Grades for Moodle",
