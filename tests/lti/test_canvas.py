@@ -6,6 +6,7 @@ from starlette.responses import JSONResponse, Response
 from pictomark.calibration.decisions import Decision
 from pictomark.exams.delivery.outbox import retry_deliveries
 from pictomark.server.lti.grades import CANT_CHECK, EDIT_STAYS
+from tests.console.visitors import Visitor
 from tests.lti.lms import RESULTS
 from tests.queueing import DOUBTFUL, ON_TOPIC
 
@@ -46,6 +47,18 @@ def test_a_teachers_edit_stays_and_is_listed_until_they_clear_it(course, canvas,
     retry(course)
     course.override(Decision.ON_TOPIC, 2)
     assert (canvas.marks("7"), canvas.in_canvas, troubles(course)) == ([5, 4, 2], {"7": 2}, [])
+
+
+def test_the_console_sends_a_held_mark_again(course, canvas):
+    canvas.mark_by_hand("7", 3)
+    course.answer(ON_TOPIC)
+    administrator = Visitor.signed_in(course.site)
+    shown = administrator.get("/deliveries")
+    assert "1 result held back" in shown.text
+    canvas.mark_by_hand("7", None)
+    administrator.post(shown.html.main.form["action"])
+    course.settle()
+    assert (canvas.in_canvas, troubles(course)) == ({"7": 5}, [])
 
 
 @pytest.mark.parametrize("text", [ON_TOPIC, DOUBTFUL])

@@ -28,7 +28,8 @@ MARK_STAYS = (
 )
 EDIT_STAYS = (
     "The grade was given or changed in Canvas, so it stays. To use Pictomark's mark instead, "
-    "clear the grade in Canvas and run `pictomark destinations retry {}`."
+    "clear the grade in Canvas. Then send it again, in the console or with "
+    "`pictomark destinations retry {}`."
 )
 CANT_CHECK = (
     "The new mark wasn't sent, because it might replace a teacher's grade. In Canvas, turn on "
