@@ -149,7 +149,7 @@ def test_a_change_names_the_verdict_that_it_ends_and_can_be_undone(desk, tmp_pat
     assert submit(database, edited)[:3] == first
     told = " ".join(capsys.readouterr().err.split())
     assert "1 new, 2 known, 1 changed" in told
-    assert "cancels the verdict of A: on_topic, mark 4" in told
+    assert "cancels the verdict of A: on topic, mark 4" in told
     assert submit(database, edited, revise=True)[0][2] == CAT_TEXT
     desk.loop.work()
     assert "override" not in desk.records()[name]

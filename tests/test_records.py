@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import func, select
 
 from pictomark.calibration.decisions import Decision
+from pictomark.cli.records import _in_words
 from pictomark.db.schema import metadata
 from pictomark.entries import Entry
 from pictomark.errors import InputError, NotFoundError
@@ -110,7 +111,13 @@ def test_erasing_an_exam_takes_what_only_it_used(desk):
 def test_the_commands(embedded_desk):
     embedded_desk.score([entry("r", DOUBTFUL, candidate="007"), entry("kept")])
     one = "--exam", "x", "--response", "r"
-    pictomark("override", *one, "--decision", "ON_TOPIC", "--by", "E", "--reason", "It fits.")
+    said = pictomark(
+        "override", *one, "--decision", "ON_TOPIC", "--by", "E", "--reason", "It fits."
+    )
+    assert "The verdict is now “on topic”." in said.stderr
+    in_words = " ".join(map(_in_words, history(embedded_desk.exam, "r")))
+    assert "scored: needs review, mark" in in_words
+    assert "gave the verdict on topic, mark" in in_words
     assert records(pictomark("history", *one).stdout)[-1]["reason"] == "It fits."
     assert "Add --yes" in pictomark("erase", "--exam", "x", status=1).stderr
     assert "empty" in pictomark("erase", "--exam", "x", "--candidate", "", "--yes", status=1).stderr

@@ -239,7 +239,8 @@ def test_the_commands_from_a_dry_run_to_a_rollback_with_no_worker(embedded_desk,
             return opened.serialize()
 
     before, strict = everything(), ("--calibration", desk.calibration_file(**STRICT))
-    assert "1 review to off_topic" in pictomark("rescore", *exam, "--dry-run", *strict).stdout
+    forecast = pictomark("rescore", *exam, "--dry-run", *strict).stdout
+    assert "needs review to off topic: 1" in forecast
     assert everything() == before
     assert "3 results are stale" in pictomark("activate", *exam, *strict).stderr
     traced = [sys.executable, "-X", "importtime", "-m", "pictomark", "rescore", *exam, "--json"]
@@ -250,6 +251,6 @@ def test_the_commands_from_a_dry_run_to_a_rollback_with_no_worker(embedded_desk,
     pictomark("runs", "approve", 1, "--by", "Examiner A")
     assert desk.decisions() == AFTER
     assert "gone back to calibration" in pictomark("runs", "rollback", 1).stderr
-    assert "rolled_back" in pictomark("runs", "list", *exam).stdout
+    assert "rolled back" in pictomark("runs", "list", *exam).stdout
     (tmp_path / "Cat.JPG").write_bytes(COFFEE.read_bytes())
     assert "the picture of 'cat'" in pictomark("activate", *exam, "--pictures", tmp_path).stderr

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pictomark.exams.importing.comparison import Comparison
+from pictomark.formats.results.wording import describe_decision
 
 CHANGES_LISTED = 20
 
@@ -19,7 +20,8 @@ def summary(found: Comparison, left_out: int, *, revise: bool) -> Iterator[str]:
         line = f"  {old.name}{whose} has another {'picture' if moved else 'text'}."
         if each.has_verdict:
             mark = "" if old.mark is None else f", mark {old.mark:g}"
-            line += f" Replacing it cancels the verdict of {old.examiner}: {old.decision}{mark}."
+            verdict = describe_decision(old.decision) + mark
+            line += f" Replacing it cancels the verdict of {old.examiner}: {verdict}."
         yield line
     if rest := len(found.changed) - len(listed):
         yield f"  Other changed responses: {rest:,}."

@@ -12,6 +12,7 @@ from pictomark.cli.output import printable
 from pictomark.cli.settings_options import EXAMS, with_settings
 from pictomark.cli.storage import open_database, open_exam
 from pictomark.errors import InputError, NotFoundError, name_a_few
+from pictomark.formats.results.wording import describe_decision
 from pictomark.progress import stderr
 from pictomark.scoring.results import Result
 from pictomark.settings import QueueSettings
@@ -51,7 +52,9 @@ def override(
         artifacts = ArtifactStore(stored.database, settings)
         overrides.override(artifacts, stored, response, decision, mark, examiner=by, reason=reason)
     stderr.print(
-        "Pictomark's decision counts again." if withdraw else f"The verdict is now {decision}."
+        f"The verdict is now “{describe_decision(decision)}”."
+        if decision
+        else "Pictomark's decision counts again."
     )
     if decision is Decision.REVIEW or (decision is Decision.UNSCORABLE and mark is None):
         stderr.print("Unless it is blank, it waits for an examiner until it has a final mark.")
@@ -75,6 +78,10 @@ def history(settings: QueueSettings, exam: options.ExamName, response: ResponseI
                 print(json.dumps(event, default=Result.to_dict))
 
 
+def _outcome(decision: str, mark: float | None) -> str:
+    return f"{describe_decision(decision)}, {'no mark' if mark is None else f'mark {mark}'}"
+
+
 def _in_words(event: dict[str, Any]) -> str:
     name = event["event"]
     if result := event.get("result"):
@@ -82,12 +89,12 @@ def _in_words(event: dict[str, Any]) -> str:
             f"{kind} {version}" for kind, version in result.versions.by_kind().items()
         )
         run = f" in run {event['run']}" if event["run"] else ""
-        what = f"scored{run}: {result.decision}, mark {result.mark} ({versions})"
+        what = f"scored{run}: {_outcome(result.decision, result.mark)} ({versions})"
     elif name == "submitted":
         what = f"revision {event['revision']} submitted: {event['text']}"
     elif name == "overridden":
         now = f" (now {event['mark_now']})" if "mark_now" in event else ""
-        what = f"{event['by']} gave the verdict {event['decision']}, mark {event['mark']}{now}"
+        what = f"{event['by']} gave the verdict {_outcome(event['decision'], event['mark'])}{now}"
         what += f": {event['reason']}"
     elif name == "withdrawn":
         what = f"{event['by']} withdrew the verdict: {event['reason']}"

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from pictomark.cli.tables import print_table
 from pictomark.exams.rescoring.states import RunState
+from pictomark.formats.results.wording import describe_decision
 from pictomark.progress import stderr
 
 if TYPE_CHECKING:
@@ -54,7 +55,8 @@ def list_runs(runs: "list[Run]", as_json: bool) -> None:
     print_table(
         titles,
         [
-            [each["run"], each["exam"], each["started_at"][:16].replace("T", " "), each["state"]]
+            [each["run"], each["exam"], each["started_at"][:16].replace("T", " ")]
+            + [each["state"].replace("_", " ")]
             + [
                 (each["report"] or {}).get(name)
                 for name in ("rescored", "changed", "marks_changed")
@@ -78,9 +80,12 @@ def _show_report(report: "Report") -> None:
 
 
 def _prompt_row(report: "PromptReport") -> list[object]:
-    moves = [f"{count:,} {move}" for move, count in report.moves.items()] or ["none"]
+    moves = [
+        f"{' to '.join(map(describe_decision, move.split(' to ')))}: {count:,}"
+        for move, count in report.moves.items()
+    ]
     drift = [
-        f"{flag} {before:.1%}" + f" to {after:.1%}" * (before != after)
+        f"{describe_decision(flag)} {before:.1%}" + f" to {after:.1%}" * (before != after)
         for flag, (before, after) in report.flag_rates.items()
     ]
-    return [report.prompt_id, report.rescored, moves, drift]
+    return [report.prompt_id, report.rescored, moves or ["none"], drift]
