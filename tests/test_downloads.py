@@ -15,6 +15,7 @@ from pictomark.errors import InputError
 from pictomark.formats.answer_text import answer_in
 from pictomark.formats.result_files import write_results
 from pictomark.formats.results.misfits import mostly_misfit
+from pictomark.formats.table import read_table
 from pictomark.scoring.advisories.attachments import is_file_alone
 from tests.file_support import DOWNLOADS, EXPORTS, csv_rows, read, texts, write_xlsx, write_zip
 from tests.support import CAT, COFFEE, result_with, write_csv
@@ -311,6 +312,14 @@ def test_another_code_page_stops_until_it_is_named(tmp_path, encoding, typed):
     with pytest.raises(InputError, match="--encoding"):
         read(path)
     assert learners(read(path, encoding=encoding)) == [typed]
+
+
+def test_letters_that_two_code_pages_share_are_listed_for_the_user_to_check(tmp_path, caplog):
+    (path := tmp_path / "a.csv").write_bytes("candidate_id,text\nKovač,A cat.".encode("cp1250"))
+    assert "check these letters in it: è. If they are wrong" in read(path).notes[0]
+    assert learners(read(path, encoding="cp1250")) == ["Kovač"]
+    list(read_table(path, ["text"]))  # As for a prompts file.
+    assert "check these letters in it: è." in caplog.text
 
 
 def test_windows_1252_is_read_and_named(tmp_path):

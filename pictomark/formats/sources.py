@@ -2,9 +2,10 @@
 
 import codecs
 import io
+import logging
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -20,6 +21,7 @@ MAX_PACKED_FILES = 200_000
 MAX_PACKING, HARMLESS_BYTES = 200, 20_000_000
 WESTERN = "windows-1252"
 GUESSED = "isn't UTF-8, so it was read as Windows-1252"
+log = logging.getLogger(__name__)
 
 
 class EncodingError(InputError):
@@ -75,11 +77,30 @@ class Source(NamedTuple):
             raise EncodingError(f"{self.name} isn't written in {self.encoding}.")
         if used != codec_named(WESTERN) or is_garbled(text):
             raise EncodingError(f"{self.name} can't be read as UTF-8 or as Windows-1252.")
-        return text, [f"{self.name} {GUESSED}. If accented letters look wrong, name its encoding."]
+        return text, [f"{self.name} {GUESSED}.{_about_accents(text)}"]
+
+
+def _about_accents(text: str) -> str:
+    """Nothing in the bytes tells "è" from "č", so only a person can check them."""
+    if not (letters := sorted(each for each in set(text) if each.isalpha() and not each.isascii())):
+        return ""
+    return (
+        " Such a file doesn't say which alphabet it uses, so check these letters in it: "
+        f"{' '.join(letters)}. If they are wrong, name its encoding, such as cp1250 for Central "
+        "Europe, or save it as UTF-8."
+    )
 
 
 def read_text(path: Path) -> str:
-    return Source.read(path).decoded()[0]
+    text, notes = Source.read(path).decoded()
+    log_notes(notes)
+    return text
+
+
+def log_notes(notes: Iterable[str]) -> None:
+    """For a file whose reader has no other way to say how it was read."""
+    for note in notes:
+        log.warning("%s", note)
 
 
 @contextmanager

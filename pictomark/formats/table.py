@@ -10,7 +10,7 @@ from pictomark.errors import InputError
 from pictomark.formats.grids.delimited import read_delimited
 from pictomark.formats.grids.grid import Grid, Wanted
 from pictomark.formats.grids.json_records import read_json_records
-from pictomark.formats.sources import Source
+from pictomark.formats.sources import Source, log_notes
 
 RUNS_NAMED = 20
 _JSON = frozenset({".json", ".jsonl", ".ndjson"})
@@ -67,6 +67,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     """Yield the named columns of each row that isn't empty. An absent optional one is left out."""
     wanted = Wanted({name: name for name in required}, {name: name for name in optional})
     grid = read_grid(Source.read(path), wanted)
+    log_notes(grid.notes)
     columns = grid.locate(wanted.titles)
     for line, cells in grid.rows:
         yield Row(line, {name: cells[at] for name, at in columns.items()})
