@@ -133,6 +133,17 @@ def test_a_teachers_own_sheet_may_be_edited_and_another_class_is_new(database, t
     assert len(submit(database, sheet(["Cy", CAT_TEXT, ""], ["Bo", "A fox.", ""]))) == 4
 
 
+def test_a_row_that_may_be_an_edit_is_kept_as_an_attempt_and_named(database, tmp_path, capsys):
+    def told(*rows):
+        submit(database, write_csv(tmp_path / "a.csv", rows, ["candidate_id", "text"]))
+        return " ".join(capsys.readouterr().err.split())
+
+    first = ["ann", CAT_TEXT], ["bo", "A dog."]
+    assert "another attempt" not in told(*first) + told(*first, ["ann", "A fox."], ["cy", "A cow."])
+    assert "already has one to that prompt: 1." in told(["bo", "A cat."], ["di", "A cat."])
+    assert unscored_in(Exam.named(database, "default", "x")) == 6
+
+
 def test_a_change_names_the_verdict_that_it_ends_and_can_be_undone(desk, tmp_path, capsys):
     database, (header, *rows) = desk.database, csv_rows(FORM / "form-1.csv")
     first = submit(database, FORM / "form-1.csv")

@@ -28,6 +28,7 @@ from pictomark.exams.rescoring.approval import approve, roll_back
 from pictomark.server.services import SENDERS
 from pictomark.server.webhooks import add_webhook
 from pictomark.workers.status import read_status
+from tests.console.visitors import Visitor
 from tests.queueing import DOUBTFUL, OFF_TOPIC, ON_TOPIC, answers, entry
 from tests.support import pictomark
 
@@ -212,3 +213,15 @@ def test_the_commands(embedded_site, receiver):
     listed = pictomark("destinations", "list").stdout
     assert ("HTTP 410" in listed, "failed" in listed, "hidden" in listed) == (True, True, False)
     assert "--drop-unsent" in pictomark("destinations", "remove", 1, status=1).stderr
+
+
+def test_undoing_an_import_first_says_what_a_webhook_has_received(site, receiver, hook):
+    head, desk = Visitor.signed_in(site), site.desk
+    desk.submit([])
+    content = f'prompt_id,text\ncat,"{ON_TOPIC}"'.encode()
+    head.post(f"{head.post('/exams/1/uploads', file=('a.csv', content)).url}/import")
+    desk.score([entry("not imported")])
+    assert "webhook" not in head.get("/exams/1/manage").text
+    site.deliver()
+    assert len(receiver.events) == 2
+    assert "A webhook has already received 1 result." in head.get("/exams/1/manage").text

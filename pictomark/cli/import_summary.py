@@ -13,6 +13,8 @@ def summary(found: Comparison, left_out: int, *, revise: bool) -> Iterator[str]:
         f"Responses in the file: {found.new:,} new, {found.known:,} known, {len(found.changed):,} "
         f"changed, {left_out:,} left out because they have no picture."
     )
+    if found.doubt:
+        yield found.doubt
     listed = sorted(found.changed, key=lambda each: not each.has_verdict)[:CHANGES_LISTED]
     for each in listed:
         old, whose = each.stored, f" ({each.entry.candidate})" * bool(each.entry.candidate)

@@ -43,6 +43,7 @@ class Comparison:
     changed: list[Pairing] = field(default_factory=list)  # Another text, or another picture.
     reworded: list[Pairing] = field(default_factory=list)  # Same id and answer, new question.
     annotated: list[Pairing] = field(default_factory=list)  # With other side columns.
+    maybe_edits: int = 0  # New rows that no time tells apart from a stored response that is absent.
 
     @property
     def new(self) -> int:
@@ -51,6 +52,15 @@ class Comparison:
     @property
     def known(self) -> int:
         return self.total - self.new - len(self.changed)
+
+    @property
+    def doubt(self) -> str:
+        """What the user should know about the guess that was made, if there was one."""
+        return bool(self.maybe_edits) * (
+            f"New responses whose candidate already has one to that prompt: {self.maybe_edits:,}. "
+            "The file has no times, so each is another attempt, and the best one counts. "
+            "If they are corrections, make them in the whole earlier file, and import that instead."
+        )
 
     @property
     def verdicts(self) -> list[Pairing]:
@@ -112,7 +122,7 @@ def compare(
     asked = among(connection, prompts.c.name, {each.response.prompt_id for each in left})
     rest = connection.execute(ours.where(asked).order_by(responses.c.id))
     olds = [row for row in rest if row.name not in found.known_ids]
-    pairs = Matcher(
+    matcher = Matcher(
         [Traits(r.prompt_id, r.text, who, columns, attempt_title) for r, who, columns in left],
         [
             Traits(
@@ -122,7 +132,8 @@ def compare(
         ],
         telling_titles(each.columns for each in islice(entries, ROWS_PER_STATEMENT)),
         arrivals,
-    ).pairs()
+    )
+    pairs, found.maybe_edits = matcher.pairs(), matcher.maybe_edits()
     taken = {olds[place].name for place in pairs.values()}
     for at, entry in enumerate(left):
         name = entry.response.response_id

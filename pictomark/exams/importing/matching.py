@@ -89,6 +89,16 @@ class Matcher:
         self._pair(lambda row, old: self._is_retimed(row, old) and self._is_changed(row, old))
         return self._pairs
 
+    def maybe_edits(self) -> int:
+        """Once they are paired: the rows left that could be a learner's edit or a new attempt."""
+        absent = {
+            (old.prompt, old.candidate)
+            for place, old in enumerate(self._stored)
+            if old.candidate and place not in self._taken
+        }
+        left = (row for at, row in enumerate(self._rows) if at not in self._pairs)
+        return sum(not row.attempt and (row.prompt, row.candidate) in absent for row in left)
+
     def _names(self, row: Traits) -> list[str]:
         telling = (as_label(cell) for title, cell in row.columns.items() if title in self._telling)
         return list(filter(None, [row.candidate, *telling]))

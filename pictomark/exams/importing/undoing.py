@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, and_, delete, func, insert, select, update
 
+from pictomark.db.delivery_tables import deliveries
 from pictomark.db.dialects import AnyRow, AnySelect, clock
 from pictomark.db.import_tables import import_changes, imports
 from pictomark.db.tables import (
@@ -15,7 +16,7 @@ from pictomark.db.tables import (
     results,
 )
 from pictomark.errors import ConflictError, NotFoundError
-from pictomark.exams.delivery.outbox import Event, announce
+from pictomark.exams.delivery.outbox import UNSENT, Event, announce
 from pictomark.exams.erasure import empty_the_journal, erase_within
 from pictomark.exams.exam import Exam, LockMode
 from pictomark.exams.queueing import enqueue
@@ -28,7 +29,7 @@ IMPORTS_LISTED = 20
 
 
 def recent_imports(exam: Exam) -> list[AnyRow]:
-    """The latest first, each with the number of verdicts that undoing it would end."""
+    """The latest first, with the verdicts that undoing each would end, and its results sent."""
     decided = (
         select(func.count())
         .select_from(responses.join(current_results))
@@ -42,7 +43,12 @@ def recent_imports(exam: Exam) -> list[AnyRow]:
         .where(current_results.c.override_id.is_not(None))
     )
     verdicts = decided.scalar_subquery() + since.scalar_subquery()
-    listed = select(imports, verdicts.label("verdicts"))
+    sent = (
+        select(func.count(deliveries.c.response_id.distinct()))
+        .select_from(responses.join(deliveries))
+        .where(_added_by(imports.c), ~UNSENT)
+    )
+    listed = select(imports, verdicts.label("verdicts"), sent.scalar_subquery().label("sent"))
     listed = listed.where(imports.c.exam_id == exam.id).order_by(imports.c.id.desc())
     with exam.database.reading() as connection:
         return list(connection.execute(listed.limit(IMPORTS_LISTED)))
