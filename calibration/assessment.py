@@ -13,6 +13,7 @@ from pictomark.calibration.calibration import Calibration
 from pictomark.calibration.decisions import Decision, logistic
 from pictomark.calibration.exam_fitting import HeldOut
 from pictomark.calibration.exam_profile import Pairs
+from pictomark.calibration.guarantee import vouches_for
 from pictomark.calibration.labelled import LabelledExam
 from pictomark.calibration.marker import MARK
 from pictomark.calibration.measures import Measures, labelled_measures, paired_measures
@@ -73,6 +74,7 @@ class Assessment:
     log_odds: dict[str, Floats]  # Of "on topic" answers, and of each of those kinds.
     wrong_words_flagged: Rate
     marks: dict[str, MarkAgreement]  # By mark column, on on-topic answers.
+    keeps_review_budget: bool  # With the confidence of the other limits.
     # For every answer, those picked as doubtful too:
     relevance: Floats
     decisions: list[Decision]
@@ -147,9 +149,26 @@ def assess(labelled: LabelledExam, calibration: Calibration, held_out: HeldOut) 
         log_odds,
         Rate.of(words.suspicions[wrong] >= limits),
         {name: _marks(labelled, calibration, held_out, decisions, name) for name in held_out.marks},
+        _keeps_review_budget(labelled, calibration, own),
         np.array(list(map(logistic, own.tolist()))),
         decisions,
     )
+
+
+def _keeps_review_budget(
+    labelled: LabelledExam, calibration: Calibration, log_odds: Floats
+) -> bool:
+    """The thresholds keep to it, unless the answers that must be reviewed are already too many."""
+    answers, digests = labelled.answers, labelled.picture_digests
+    rows = np.flatnonzero(answers.sampled).tolist()
+    reviews = 0
+    for row in rows:
+        picture = digests[answers.prompts[row]]
+        advised = answers.advised[row] or calibration.doubts(picture, answers.scores[row])
+        reviews += Decision.REVIEW is calibration.thresholds(picture).decision(
+            logistic(log_odds[row]), advised=advised, spared=answers.spared[row]
+        )
+    return vouches_for(calibration.risk.reviews, reviews, len(rows))
 
 
 def _marks(

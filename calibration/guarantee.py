@@ -61,6 +61,12 @@ def errors_allowed(answers: int, rate: float, part: float = 1) -> int:
     return max(round(part * binom.ppf(1 - CONFIDENCE, round(answers / part), rate)) - 1, 0)
 
 
+def vouches_for(rate: float, cases: int, answers: int) -> bool:
+    from scipy.stats import binom
+
+    return bool(binom.cdf(cases, answers, rate) <= 1 - CONFIDENCE)
+
+
 def lower_limit(scores: Floats, allowed: int, clearance: float = CLEARANCE) -> float:
     """At most `allowed` of the scores lie below it."""
     if allowed >= len(scores):

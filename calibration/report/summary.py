@@ -77,11 +77,12 @@ def cautions(found: Assessment, risk: Risk) -> list[str]:
             "Pictomark checks only the topic, so it accepts a wrong statement about the right "
             "picture. See “The worst errors” in the report."
         )
-    if found.overall.reviews.interval[0] > risk.reviews:
+    if not found.keeps_review_budget:
+        most = max(found.overall.reviews.interval[1], risk.reviews)
         lines.append(
-            f"More responses need review than your budget of {100 * risk.reviews:g}%. A response "
-            "with an advisory, such as a list of keywords, goes to review whatever its relevance. "
-            "So does a response that the default calibration would not call on topic."
+            f"Pictomark can't promise your review budget of {100 * risk.reviews:g}%. Plan for up "
+            f"to {most:.1%}. A response with an advisory, such as a list of keywords, goes to "
+            "review whatever the budget. So does a response that the default calibration doubts."
         )
     for name, marks in found.marks.items():
         if failings := mark_failings(marks):

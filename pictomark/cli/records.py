@@ -121,12 +121,22 @@ def erase(
         str | None, Option(metavar="ID", help="This candidate_id, in --exam or in every exam.")
     ] = None,
     response: Annotated[str | None, Option(metavar="ID", help="One response of --exam.")] = None,
+    old_calibrations: Annotated[
+        bool, Option("--old-calibrations", help="Only the calibrations that --exam has replaced.")
+    ] = False,
     yes: Annotated[bool, Option("--yes", help="Don't ask first.")] = False,
 ) -> None:
     """Erase a candidate, a response or a whole exam, with all its history, permanently."""
     from pictomark.exams import erasure
     from pictomark.exams.exam import Exam
+    from pictomark.exams.old_calibrations import TRACES_STAY, has_traces
 
+    if old_calibrations:
+        if exam is None or (candidate, response) != (None, None):
+            raise InputError("Give --old-calibrations with --exam, and nothing else to erase.")
+        _erase_old_calibrations(settings, exam, yes)
+        return
+    traced = []
     # An empty variable in a script must not widen this to the whole exam, or to every exam.
     if (exam is None and candidate is None) or None not in (candidate, response):
         raise InputError("Give --exam, or --candidate, or --exam with --candidate or --response.")
@@ -146,7 +156,21 @@ def erase(
             names = name_a_few([each.name for each in found])
             _require_consent(f"{sum(found.values()):,} response(s) in {names}", yes)
             erased = erasure.erase_responses(database, found, which)
+            traced = [each.name for each in found if has_traces(each)]
     stderr.print(f"Erased {erased:,} response(s). Backups and exported files still hold them.")
+    if traced:
+        stderr.print(TRACES_STAY.format(exam=name_a_few(traced)))
+
+
+def _erase_old_calibrations(settings: QueueSettings, exam: str, yes: bool) -> None:
+    from pictomark.exams.old_calibrations import erase_old_calibrations
+
+    with open_exam(settings, exam) as stored:
+        _require_consent(f"the earlier calibrations of {exam!r}", yes)
+        erased, needed = erase_old_calibrations(stored)
+    stderr.print(f"Erased {len(erased):,} calibration(s). No run can be rolled back to them.")
+    if needed:
+        stderr.print(f"Kept {name_a_few(needed)}, which this exam or another still needs.")
 
 
 def _require_consent(what: str, given: bool) -> None:

@@ -11,7 +11,7 @@ from pictomark.cli import file_options, options
 from pictomark.cli.run_output import show_dry_run, show_run
 from pictomark.cli.settings_options import BROKER, EXAMS, READERS, with_settings
 from pictomark.cli.storage import INCOMPLETE, open_exam
-from pictomark.errors import InputError, name_a_few
+from pictomark.errors import InputError
 from pictomark.exams.rescoring.states import RunState
 from pictomark.formats.picture_folder import read_pictures_there
 from pictomark.progress import progress_bar, stderr
@@ -49,6 +49,7 @@ def activate(
 
     New responses get it at once, and stored results in the next run.
     """
+    from pictomark.cli.waiting import warn_of_uncalibrated
     from pictomark.exams import activation
     from pictomark.exams.artifacts import ArtifactStore
     from pictomark.exams.prompts import prompts_of
@@ -72,14 +73,7 @@ def activate(
         chosen = Scale.parse(scale) if scale else None
         changed = activation.activate(stored, options.author(by), version, new, given, scale=chosen)
         now = artifacts.calibration(stored.current_calibration())
-        in_force |= {name: picture.digest for name, picture in new.items()}
-        if now.exam and (
-            unknown := [name for name, each in in_force.items() if not now.knows(each)]
-        ):
-            stderr.print(
-                f"The calibration has no labels for the picture of {name_a_few(unknown)}. The "
-                "model's own thresholds apply there, so the error rates in the report don't."
-            )
+        warn_of_uncalibrated(now, stored)
         if (
             asked
             and not scale

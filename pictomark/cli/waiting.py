@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
+from pictomark.calibration.calibration import Calibration
 from pictomark.cli.file_options import show_notes
 from pictomark.cli.import_summary import summary
 from pictomark.db.database import Database
@@ -14,6 +15,7 @@ from pictomark.exams.exam import Exam, LockMode
 from pictomark.exams.importing.comparison import Comparison
 from pictomark.exams.importing.storing import FileImport, store_import
 from pictomark.exams.prompt_settings import overruled
+from pictomark.exams.prompts import prompts_of, uncalibrated
 from pictomark.exams.rescoring.runs import Run, conclude_finished_runs
 from pictomark.exams.rescoring.states import RunState
 from pictomark.exams.submission import SUBMISSION, with_prompts
@@ -39,7 +41,7 @@ def submit_entries(
     revise: bool = False,
 ) -> Exam:
     def tell(found: Comparison) -> None:
-        if found.new < found.total or read.left_out:
+        if found.new < found.total or read.left_out or found.doubt:
             show_notes(summary(found, read.left_out, revise=revise))
 
     sent = FileImport(file, SUBMISSION, read.entries, read.attempt_title)
@@ -61,7 +63,17 @@ def submit_entries(
             f"The exam keeps its own settings for {name_a_few(kept)}. To replace them, give "
             "--task or --prompts to `pictomark activate`."
         )
+    warn_of_uncalibrated(submitter.artifacts.calibration(stored.current_calibration()), stored)
     return receipt.exam
+
+
+def warn_of_uncalibrated(calibration: Calibration, exam: Exam) -> None:
+    if unknown := uncalibrated(calibration, prompts_of(exam)):
+        stderr.print(
+            f"The calibration has no labels for the picture of {name_a_few(unknown)}, or the file "
+            "has changed since. The model's own thresholds apply there, so the error rates in the "
+            "report don't."
+        )
 
 
 def wait_until_scored(exam: Exam, on_stall: Callable[[], None]) -> None:

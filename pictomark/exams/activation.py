@@ -11,14 +11,14 @@ from pictomark.db.dialects import AnyRow, clock
 from pictomark.db.tables import LIVE, activations, exams, jobs, prompts, runs
 from pictomark.encoders.pictures import Picture
 from pictomark.errors import NotFoundError, name_a_few
-from pictomark.exams.artifacts import store_picture, stored_picture
+from pictomark.exams.artifacts import require_not_erased, store_picture, stored_picture
 from pictomark.exams.exam import Exam, LockMode, live_calibration
 from pictomark.exams.prompt_settings import store_settings, stored_settings
 from pictomark.exams.rescoring.states import OPEN, RunState
 from pictomark.exams.scales import alike_but_for_scale, on_exams_scale, score_live_on
 from pictomark.exams.shown_prompts import keep_settings
 from pictomark.exams.stats.overview import calibrations_counting
-from pictomark.exams.stored_calibrations import calibrations_in, store_rescaled
+from pictomark.exams.stored_calibrations import calibrations_in, store_for_exam
 from pictomark.formats.prompt_settings import merged, require_suited
 from pictomark.scoring.prompts import PromptSettings
 
@@ -71,10 +71,12 @@ def _change_calibration(
     old = calibrations(exam.calibration(connection))
     asked = calibrations(version) if version else old
     new = asked.rescaled(scale) if scale else on_exams_scale(asked, old)
+    if new.version != asked.version:
+        store_for_exam(connection, exam.id, asked)
     if new.version == old.version:
         return []
     if new.version != asked.version:
-        store_rescaled(connection, exam.id, new)
+        store_for_exam(connection, exam.id, new)
     put_in_force(connection, exam.id, ActivationKind.CALIBRATION, None, new.version, author)
     has_marks = calibrations_counting(connection, exam.id)
     score_live_on(connection, exam.id, live, calibrations(live) if has_marks else new)
@@ -117,6 +119,8 @@ def put_in_force(
     author: str,
     undoes: bool = False,
 ) -> None:
+    if kind is ActivationKind.CALIBRATION:
+        require_not_erased(connection, version)
     if kind is ActivationKind.PICTURE and prompt_id:
         keep_settings(connection, prompt_id)
     table, id_ = (exams, exam_id) if prompt_id is None else (prompts, prompt_id)

@@ -17,12 +17,13 @@ from pictomark.db.dialects import among, upsert
 from pictomark.db.tables import calibrations, model_files
 from pictomark.encoders.pictures import Picture
 from pictomark.encoders.versions import model_version
-from pictomark.errors import ModelError, NotFoundError, ServiceError
+from pictomark.errors import ConflictError, ModelError, NotFoundError, ServiceError
 from pictomark.exams.prompt_settings import stored_settings
 from pictomark.scoring.prompts import Prompt
 from pictomark.settings import SHIPPED_MODEL, ScoringSettings
 
 CALIBRATIONS_IN_MEMORY = 16
+ERASED = "responses that have since been erased from it"  # As its `fitted_on`.
 
 
 class PromptVersion(NamedTuple):
@@ -143,9 +144,20 @@ class ArtifactStore:
 
 
 def store_calibration(connection: Connection, calibration: Calibration) -> None:
+    require_not_erased(connection, calibration.version)
     content = calibration.model_dump_json(exclude_none=True)
     row = {"version": calibration.version, "model": calibration.model, "content": content}
     connection.execute(upsert(connection, calibrations).on_conflict_do_nothing(), row)
+
+
+def require_not_erased(connection: Connection, version: str) -> None:
+    """Nothing may be scored with one whose content is no longer what its version says."""
+    its = exists().where(calibrations.c.version == version, calibrations.c.content.contains(ERASED))
+    if connection.scalar(select(its)):
+        raise ConflictError(
+            f"The calibration {version} has been erased, so it can't be used again. "
+            "Nothing has changed."
+        )
 
 
 def stored_picture(connection: Connection, digest: str, name: str = "picture") -> Picture:

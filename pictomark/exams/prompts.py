@@ -1,10 +1,11 @@
 """An exam's prompts: each a picture and, if the exam gives them, a question and a least length."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from sqlalchemy import Connection, exists, insert, select, update
 
+from pictomark.calibration.calibration import Calibration
 from pictomark.db.dialects import AnyRow, among
 from pictomark.db.tables import activations, prompts, responses
 from pictomark.encoders.pictures import Picture
@@ -136,6 +137,12 @@ def has_had_picture(exam: Exam, digest: str) -> bool:
         return bool(
             connection.scalar(select(had.where(activations.c.kind == ActivationKind.PICTURE.value)))
         )
+
+
+def uncalibrated(calibration: Calibration, its_prompts: Iterable[StoredPrompt]) -> list[str]:
+    """The names of those whose picture a calibration from labels wasn't fitted on."""
+    unknown = [each.name for each in its_prompts if not calibration.knows(each.picture)]
+    return unknown if calibration.exam else []
 
 
 class PromptPictures(Mapping[str, Picture]):

@@ -20,7 +20,7 @@ from pictomark.exams.exam import Exam, live_calibration
 from pictomark.exams.outcomes import CURRENT_RESULT
 from pictomark.exams.stats.counting import recounting
 from pictomark.exams.stats.overview import calibrations_counting
-from pictomark.exams.stored_calibrations import calibrations_in, store_rescaled
+from pictomark.exams.stored_calibrations import calibrations_in, store_for_exam
 from pictomark.exams.verdict_marks import follow_results
 from pictomark.scoring.deciding import Decider, RawScores
 from pictomark.scoring.results import Result
@@ -65,7 +65,7 @@ def score_live_on(connection: Connection, exam_id: int, before: str, example: Ca
     )
     live = None
     if in_force.scale_in_force != example.scale_in_force:
-        live = store_rescaled(connection, exam_id, _rescaled_like(in_force, example))
+        live = store_for_exam(connection, exam_id, _rescaled_like(in_force, example))
     connection.execute(update(exams).where(ours).values(live_calibration=live))
     if calibrations(before).scale_in_force != example.scale_in_force:
         # A batch that is being scored would arrive on the old scale, so it is scored again.
@@ -94,7 +94,7 @@ def stage_conversions(
         new = _rescaled_like(old, example)
         shared = {"run_id": run, "scored_at": clock(connection), "calibration": new.version}
         for page in _results_of(connection, exam_id, (results.c.calibration == version) & ~in_run):
-            store_rescaled(connection, exam_id, new)
+            store_for_exam(connection, exam_id, new)
             rows = [_converted(row, old, new) | shared for row in page]
             added = insert(results).returning(results.c.response_id, results.c.id)
             made |= dict(connection.execute(added, rows).all())

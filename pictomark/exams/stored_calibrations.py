@@ -1,4 +1,4 @@
-"""Reading stored calibrations inside a transaction, and storing one on another scale."""
+"""Reading stored calibrations inside a transaction, and storing one that isn't in force."""
 
 from collections.abc import Callable
 from functools import cache
@@ -25,7 +25,7 @@ def calibrations_in(connection: Connection) -> Calibrations:
     return stored
 
 
-def store_rescaled(connection: Connection, exam_id: int, calibration: Calibration) -> str:
+def store_for_exam(connection: Connection, exam_id: int, calibration: Calibration) -> str:
     """Its model is already stored. It is noted as the exam's, so that it is erased with it."""
     version = calibration.version
     its = exists().where(activations.c.exam_id == exam_id, activations.c.version == version)

@@ -138,6 +138,7 @@ def test_a_forecast_comes_true_and_an_erasure_takes_its_report(site):
     shown = head.get("/exams/1/calibrate").text
     assert "isn't promised for cup" in shown
     assert "This one is active" in shown
+    assert "isn't promised for cup" in head.get("/exams/1").text
 
     assert b"zyxwvut" in head.get(f"/exams/1/calibrate/{chosen.id}/report").data
     keep_upload(desk.exam, "all.csv", SECRET.encode())

@@ -9,6 +9,7 @@ from pictomark.calibrating.samples import MOST_IN_A_DRAW, draw_sample
 from pictomark.calibration.guarantee import Risk, answers_needed
 from pictomark.calibration.sampling import USUAL_DOUBTFUL, USUAL_RANDOM
 from pictomark.errors import InputError
+from pictomark.exams.prompts import uncalibrated
 from pictomark.exams.rescoring.changes import changes_proposed
 from pictomark.exams.review.verdicts import last_verdict
 from pictomark.exams.stats.overview import buckets_of
@@ -56,9 +57,7 @@ def calibrate_page(request: PageRequest) -> Response:
         changes=offered and changes_proposed(exam, offered[choice].id, after, CHANGES_LISTED + 1),
         listed=CHANGES_LISTED,
         in_force=in_force,
-        uncovered=[
-            each.name for each in request.prompts.values() if not in_force.knows(each.picture)
-        ],
+        uncovered=uncalibrated(in_force, request.prompts.values()),
         report_in_force=current,
     )
 

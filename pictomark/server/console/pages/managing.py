@@ -9,6 +9,7 @@ from pictomark.entries import require_name
 from pictomark.errors import InputError
 from pictomark.exams.erasure import belonging_to, erase_exam, erase_prompt, erase_responses
 from pictomark.exams.importing.undoing import recent_imports, undo_import
+from pictomark.exams.old_calibrations import TRACES_STAY, has_traces
 from pictomark.exams.outcomes import iso_time
 from pictomark.exams.renaming import rename_exam, rename_prompt, rename_response
 from pictomark.exams.review.items import review_item
@@ -66,7 +67,7 @@ def name_prompt(request: PageRequest) -> Response:
 @pages.post("/prompts/{prompt}/delete", Who.ADMINISTRATORS, again=manage_page)
 def delete_prompt(request: PageRequest) -> Response:
     erased = erase_prompt(request.exam, request.prompt(request.number("prompt")).id)
-    return _done(request, f"The prompt is deleted, with {counted(erased, 'response')}.")
+    return _erased(request, f"The prompt is deleted, with {counted(erased, 'response')}.")
 
 
 @pages.post("/responses/{response}/name", Who.ADMINISTRATORS, again=manage_page)
@@ -80,7 +81,12 @@ def name_response(request: PageRequest) -> Response:
 def delete_response(request: PageRequest) -> Response:
     which = belonging_to(candidate=None, response_id=_response_id(request))
     erase_responses(request.database, [request.exam], which)
-    return _done(request, "The response is deleted.")
+    return _erased(request, "The response is deleted.")
+
+
+def _erased(request: PageRequest, news: str) -> Response:
+    traces = " " + TRACES_STAY.format(exam="this exam") if has_traces(request.exam) else ""
+    return _done(request, news + traces)
 
 
 def _done(request: PageRequest, news: str) -> Response:

@@ -8,6 +8,7 @@ from pictomark.db.tables import exams, runs
 from pictomark.errors import ConflictError, InputError
 from pictomark.exams.cohort.state import wrong_pictures
 from pictomark.exams.exam import Exam
+from pictomark.exams.prompts import uncalibrated
 from pictomark.exams.rescoring.runs import Run
 from pictomark.exams.rescoring.states import OPEN, RunState
 from pictomark.exams.stats.overview import (
@@ -56,8 +57,10 @@ def overview_page(request: PageRequest) -> Response:
     its_runs = Run.of(exam)
     published = next((run for run in its_runs if run.row.state == RunState.PUBLISHED), None)
     report = published and published.report
+    in_force = request.artifacts.calibration(exam.current_calibration())
     return request.page(
         "overview",
+        uncovered=uncalibrated(in_force, [prompt] if prompt else request.prompts.values()),
         wrong_pictures=wrong_pictures(exam),
         prompt=prompt,
         overview=overview_of(exam, number),
