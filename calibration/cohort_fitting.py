@@ -19,7 +19,7 @@ WORST_FITTING = 0.1  # This share of unlabelled answers may be off topic, though
 COPY_TERMS, COPY_SHARE = 8, 0.7
 # The likeness of terms that is usual for one sentence. Longer answers are scaled down to it.
 ONE_SENTENCE = 4.0
-UNUSUAL = 0.03  # The share of the references whose score the cohort lowers.
+UNUSUAL = 0.02  # The share of the references whose score the cohort lowers.
 MOST_NEUTRAL = 0.11  # Or a class that all write alike would cast doubt on any other wording.
 LEAST_TYPICAL, FULLY_TYPICAL = 0.05, 0.9  # Quantiles of the references' likeness in meaning.
 LEAST_SPREAD = 0.25  # Where all answers are alike, small differences mean nothing.

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from functools import cached_property
 from typing import Self
 
 from pydantic import Field, ValidationError, model_validator
@@ -72,11 +73,11 @@ class Scale(Stored):
     def __str__(self) -> str:
         return f"{self.worst} to {self.best} in steps of {_plain(self.step)}"
 
-    @property
+    @cached_property
     def worst(self) -> Mark:
         return _plain(self.highest if self.lowest_is_best else self.lowest)
 
-    @property
+    @cached_property
     def best(self) -> Mark:
         return _plain(self.lowest if self.lowest_is_best else self.highest)
 

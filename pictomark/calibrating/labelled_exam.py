@@ -80,12 +80,12 @@ class _Reader:
         """For made answers, so many of which are in doubt that reading them again would be slow."""
         self._extractor = self._extractor._replace(second=None)
 
-    def trusting_passes(self) -> None:
-        """For a cohort, whose own support will settle the doubts about what passes already."""
-        if second := self._extractor.second:
-            reach = {"second_reading": (self.base.second_reading[0], self.base.straying[1])}
-            narrower = second.recalibrated(self.base.model_copy(update=reach))
-            self._extractor = self._extractor._replace(second=narrower)
+    def only_relevance(self) -> None:
+        """For a cohort, which will settle the doubts about what passes, and choose key points."""
+        reach = {"second_reading": (self.base.second_reading[0], self.base.straying[1])}
+        second = self._extractor.second
+        narrower = second and second.recalibrated(self.base.model_copy(update=reach))
+        self._extractor = self._extractor._replace(second=narrower, covers_points=False)
 
 
 def read_unlabelled(
@@ -98,7 +98,7 @@ def read_unlabelled(
 ) -> ReadExam | None:
     """With nothing to set thresholds by, it needs no made answers. None if none is scorable."""
     reader = _Reader(model, second, base, by_prompt, math.inf, after_chunk)
-    reader.trusting_passes()
+    reader.only_relevance()
     read = reader.paired([_row(each, None) for each in responses])
     if not (read := [(row, each) for row, each in read if each.scores]):
         return None

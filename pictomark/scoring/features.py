@@ -100,6 +100,7 @@ class FeatureExtractor(NamedTuple):
     second: SecondReader | None
     least_suspicion: float  # A word under less is left out.
     least_corrected: float  # A word under less gets no suggestions.
+    covers_points: bool = True
 
     def extract(
         self,
@@ -127,17 +128,20 @@ class FeatureExtractor(NamedTuple):
         def found_in(text: str, prompt: PromptFeatures) -> Findings:
             scores, sentences = relevances[batch.passages[text], prompt], batch.sentences[text]
             words = finder.words(text, prompt, evenly=calibration.format == 1)
-            coverage = coverage_of(model, calibration, prompt, text, sentences, scores, words)
+            coverage = None
+            if self.covers_points:
+                coverage = coverage_of(model, calibration, prompt, text, sentences, scores, words)
             literal = not needs_task_score(prompt)
-            applying = {
-                PARTLY_OFF_TOPIC: scores.strays,
-                COPIED_QUESTION: scores.only_restates,
-                DENIES_PICTURE: literal
-                and denials(prompt.pictures).deny_picture(text, sentences, 0),
-                ABOUT_THE_WRITER: literal and calibration.format > 1 and tells_of_writer(sentences),
-                NOT_JUDGED: not prompt.pictures.can_be_judged,
-            }
-            advisories = [advisory for advisory, applies in applying.items() if applies]
+            denies = literal and denials(prompt.pictures).deny_picture(text, sentences, 0)
+            personal = literal and calibration.format > 1 and tells_of_writer(sentences)
+            applying = (
+                (PARTLY_OFF_TOPIC, scores.strays),
+                (COPIED_QUESTION, scores.only_restates),
+                (DENIES_PICTURE, denies),
+                (ABOUT_THE_WRITER, personal),
+                (NOT_JUDGED, not prompt.pictures.can_be_judged),
+            )
+            advisories = [advisory for advisory, applies in applying if applies]
             unsure = self._is_unsure(prompt, scores.score) or answers_briefly(
                 sentences, prompt, coverage
             )

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache, partial
 
 from pictomark.calibration.cohort import with_typicality
@@ -79,17 +78,13 @@ class Grader:
             estimates.pop(MARK, None),
             self.least_kept,
             kept,
+            earned=coverage.earned if coverage else None,
+            earned_if_on_topic=coverage.if_on_topic if coverage else None,
+            wrong_words=len(self._decider.words.flagged(kept)) if coverage and kept else 0,
             typicality=scores.typicality,
-            vouched=scores.vouched,
             other_estimates=estimates,
+            vouched=scores.vouched,
         )
-        if coverage:
-            raw = replace(
-                raw,
-                earned=coverage.earned,
-                earned_if_on_topic=coverage.if_on_topic,
-                wrong_words=len(self._decider.words.flagged(kept)),
-            )
         decision, mark, words = self._decider.decide(
             response.text,
             pictures.digest,

@@ -47,13 +47,13 @@ def screen(text: str, sentences: list[Sentence], lexicon: Lexicon) -> Screening:
         scorable = obstacle not in language.UNSCORABLE
         return Screening(words, [obstacle], scorable, guesswork=True, written=words)
     meant = lexicon.respelt(words)
-    checks = {
-        gaming.REPEATED_TEXT: gaming.repeats_itself(words, sentences),
-        gaming.KEYWORD_LIST: gaming.lists_keywords(text, meant),
-        gaming.GENERIC_TEMPLATE: gaming.fits_any_picture(meant)
-        or gaming.fills_a_template(meant, lexicon),
-        gaming.WORD_SALAD: gaming.is_salad(text, sentences),
-        gaming.ADDRESSES_EXAMINER: gaming.pleads(text, words),
-    }
-    found = [advisory for advisory, applies in checks.items() if applies]
+    is_template = gaming.fits_any_picture(meant) or gaming.fills_a_template(meant, lexicon)
+    checks = (
+        (gaming.REPEATED_TEXT, gaming.repeats_itself(words, sentences)),
+        (gaming.KEYWORD_LIST, gaming.lists_keywords(text, meant)),
+        (gaming.GENERIC_TEMPLATE, is_template),
+        (gaming.WORD_SALAD, gaming.is_salad(text, sentences)),
+        (gaming.ADDRESSES_EXAMINER, gaming.pleads(text, words)),
+    )
+    found = [advisory for advisory, applies in checks if applies]
     return Screening(meant, found, True, language.is_guesswork(words, lexicon), words)

@@ -67,7 +67,8 @@ class CohortWords:
         return bool(terms) and self._terms.isdisjoint(terms)
 
     def _counted(self, shown: Shown) -> Shown:
-        used = sorted(self._users.keys() & shown.stems, key=lambda s: (-self._users[s], s))
+        used = [stem for stem in shown.stems if stem in self._users]
+        used.sort(key=lambda stem: (-self._users[stem], stem))
         users = sum(map(self._users.__getitem__, used))
         share = (users + PICTURE_VOTES * logistic(shown.odds)) / (self._size + PICTURE_VOTES)
         names = [*map(self._names.__getitem__, used), shown.name, *shown.also]
