@@ -166,16 +166,6 @@ def test_a_missing_response_is_no_zero_until_it_is_given_as_a_blank(tmp_path):
     assert csv_rows(path)[2] == ["b", "40.00"]
 
 
-def test_a_spreadsheet_keeps_provisional_marks_out_of_the_mark_column(tmp_path):
-    write_results(CLASS[3:5], path := tmp_path / "a.csv")
-    at = (rows := csv_rows(path))[0].index("mark")
-    assert [row[at : at + 2] for row in rows] == [
-        ["mark", "provisional_mark"],
-        ["3", ""],
-        ["", "5"],
-    ]
-
-
 def test_marks_on_an_earlier_scale_are_converted_before_they_are_added():
     scales = {"c": Scale(), "new": Scale(highest=20)}
     new = Versions("m", "new", "p", "s")

@@ -21,7 +21,7 @@ def _row(name: str, ours: str, against: str, ratio: float) -> None:
 
 
 def time_scorer(data: Path, learners: Workload, peer: float) -> None:
-    print("\n| texts | responses | words each | peer | defaults | ratio | first alone | ratio |")
+    print("\n| texts | responses | words | peer | defaults | no cohort | one reader | neither |")
     library.report_rates("SAILS, 2% off topic", learners, peer)
     library.report_rates("SAILS as written, with repeats", Workload.read(data, "SAILS"), peer)
     library.report_rates("COCO", Workload.read(data, "COCO").distinct().with_strays(), peer)
@@ -43,12 +43,15 @@ def time_growth(learners: Workload, count: int) -> None:
 def time_commands(large: Workload, scorer: float) -> None:
     count = len(large.responses)
     with TemporaryDirectory() as folder:
+        alone = services.score_command(large, Path(folder), "--no-cohort")
         ten, tenth, whole = (
             services.score_command(large._replace(responses=large.responses[:rows]), Path(folder))
             for rows in (10, count // 10, count)
         )
-    rate = count / whole.seconds
-    _row(f"`score`, {count:,} rows", f"{rate:,.0f}/s", f"`Scorer`, {scorer:,.0f}/s", rate / scorer)
+    rate, plain = count / whole.seconds, count / alone.seconds
+    rates = f"{plain:,.0f}/s", f"`Scorer`, {scorer:,.0f}/s"
+    _row(f"`score --no-cohort`, {count:,} rows", *rates, plain / scorer)
+    _row("`score`", f"{rate:,.0f}/s", "`--no-cohort`", rate / plain)
     peaks = f"{whole.megabytes:,.0f} MB", f"a tenth of the rows, {tenth.megabytes:,.0f} MB"
     _row("its peak memory", *peaks, whole.megabytes / tenth.megabytes)
     print(f"| `score`, 10 rows | {ten.seconds:.1f} s | | |")

@@ -1,9 +1,11 @@
 """The Python interface, whole and stage by stage."""
 
+import gc
 import math
 from collections import deque
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
@@ -15,11 +17,14 @@ from torch.profiler import ProfilerActivity, profile
 from benchmarks.peer import seconds
 from benchmarks.speed.workloads import Workload
 from benchmarks.task_sets import read_set
+from pictomark.calibrating.unlabelled import learn_cohort
 from pictomark.demo import PICTURES
 from pictomark.encoders.dense import USES_ONEDNN, linear
 from pictomark.encoders.devices import fast_dtype
 from pictomark.encoders.pictures import Picture
 from pictomark.encoders.text import MAX_WINDOW_WORDS, words_of
+from pictomark.entries import Entry
+from pictomark.formats.file_copies import FileCopies
 from pictomark.scoring.advisories.screening import screen
 from pictomark.scoring.results import Response
 from pictomark.scoring.scorer import Scorer
@@ -43,13 +48,24 @@ def loaded_scorer(second_reader: bool, work: Workload, pictures: dict[str, Pictu
     return scorer
 
 
-def scorer_rate(work: Workload, *, second_reader: bool, runs: int = 3) -> float:
+def scorer_rate(
+    work: Workload, *, second_reader: bool, cohort: bool = False, runs: int = 3
+) -> float:
+    """With `cohort`, the time includes learning it and looking for copies, as `score` does."""
     pictures, times = work.pictures(), []
-    for _ in range(runs):
-        results = loaded_scorer(second_reader, work, pictures).score_responses(
-            work.responses, pictures
+
+    def score(scorer: Scorer) -> None:
+        if cohort:
+            scorer = scorer.recalibrated(learn_cohort(scorer, work.responses, pictures).calibration)
+        results = scorer.score_responses(work.responses, pictures)
+        deque(
+            FileCopies(list(map(Entry, work.responses))).advised(results) if cohort else results, 0
         )
-        times.append(seconds(partial(deque, results, 0)))
+
+    for _ in range(runs):
+        scorer = loaded_scorer(second_reader, work, pictures)
+        gc.collect()  # The last run's scorer is no part of this one.
+        times.append(seconds(partial(score, scorer)))
     return len(work.responses) / median(times)
 
 
@@ -57,8 +73,11 @@ def report_rates(name: str, work: Workload, peer: float) -> None:
     """The peer must read all of a text, and takes in one window of words at a time."""
     texts = [each.text for each in work.responses]
     peer /= fmean(math.ceil(len(words_of(text)) / MAX_WINDOW_WORDS) for text in texts)
-    ours = [scorer_rate(work, second_reader=second) for second in (True, False)]
-    cells = " | ".join(f"{rate:,.0f} | {rate / peer:.1f}" for rate in ours)
+    ours = [
+        scorer_rate(work, second_reader=second, cohort=cohort)
+        for second, cohort in product((True, False), repeat=2)
+    ]
+    cells = " | ".join(f"{rate:,.0f} ({rate / peer:.1f})" for rate in ours)
     words = fmean(len(words_of(text)) for text in texts)
     print(f"| {name} | {len(texts):,} | {words:.0f} | {peer:.1f} | {cells} |", flush=True)
 

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
 
-from pictomark.calibration.decisions import Decision
 from pictomark.entries import Outcome
 from pictomark.formats.results.wording import (
     as_shown,
@@ -22,21 +21,12 @@ _OVERRIDE = {
 }  # fmt: skip
 _FINDINGS = ("points_covered", "points_missed", "sentences_by_picture")
 _BEFORE = (
-    "response_id", "candidate_id", "prompt_id", "decision", "relevance", "mark", "provisional_mark",
-    "suspect_words", "advisories", "text", "explanation", *_FINDINGS, "task", "question",
-    "min_words", *_OVERRIDE,
+    "response_id", "candidate_id", "prompt_id", "decision", "relevance", "mark", "suspect_words",
+    "advisories", "text", "explanation", *_FINDINGS, "task", "question", "min_words", *_OVERRIDE,
 )  # fmt: skip
 _AFTER = ("revision", *(f"{name}_version" for name in _VERSIONS))
 _ONLY_IF_USED = frozenset(
-    {
-        "candidate_id",
-        "provisional_mark",
-        "question",
-        "min_words",
-        "revision",
-        *_FINDINGS,
-        *_OVERRIDE,
-    }
+    {"candidate_id", "question", "min_words", "revision", *_FINDINGS, *_OVERRIDE}
 )
 _TEXT = _BEFORE.index("text")
 
@@ -100,8 +90,6 @@ def _our_cells(outcome: Outcome) -> dict[str, object]:
         "question": response.question,
         "min_words": response.min_words,
     }
-    if result.decision == Decision.REVIEW:  # Whoever sums or imports `mark` must not count it.
-        cells |= {"mark": None, "provisional_mark": result.mark}
     for name, version in result.versions.by_kind().items():
         cells[f"{name}_version"] = version
     if override := result.override:
