@@ -4,7 +4,9 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from benchmarks.sets import data_folder, print_row
 from pictomark.calibrating.from_file import FEWEST_UNLABELLED
 from pictomark.calibrating.unlabelled import learn_cohort
 from pictomark.calibration.calibration import Calibration
+from pictomark.calibration.cohort_fitting import FEWEST_ANSWERS
 from pictomark.calibration.decisions import Decision
 from pictomark.calibration.measures import missed_at
 from pictomark.formats.labelled import Labelled
@@ -80,6 +83,7 @@ def figures(scorer: Scorer, folder: Path, teach: Teach, seed: int) -> list[float
         _share(other, Decision.ON_TOPIC),
         _share(honest, Decision.OFF_TOPIC),
         _share(honest, Decision.REVIEW),
+        fmean(each.read_twice for each in honest),
         spearman_by_question([each.response for each in marked], ours, theirs),
     ]
 
@@ -87,15 +91,20 @@ def figures(scorer: Scorer, folder: Path, teach: Teach, seed: int) -> list[float
 def ways(scorer: Scorer, folder: Path) -> dict[str, Teach]:
     pictures = read_pictures(folder / "pictures", [each.response for each in answers_in(folder)])
 
-    def unlabelled(rows: list[Labelled]) -> Calibration:
+    def unlabelled(fewest: int, rows: list[Labelled]) -> Calibration:
         responses = [each.response for each in rows]
-        return learn_cohort(scorer, responses, pictures, fewest=FEWEST_UNLABELLED).calibration
+        return learn_cohort(scorer, responses, pictures, fewest=fewest).calibration
 
     def labelled(rows: list[Labelled]) -> Calibration:
         unmarked = [replace(each, mark=None) for each in rows]
         return calibrated_on(unmarked, folder / "pictures", false_flags=0.02)
 
-    return {"default": lambda _: scorer.calibration, "cohort": unlabelled, "labelled": labelled}
+    return {
+        "default": lambda _: scorer.calibration,
+        "`score`": partial(unlabelled, FEWEST_ANSWERS),
+        "`calibrate`, no labels": partial(unlabelled, FEWEST_UNLABELLED),
+        "labelled": labelled,
+    }
 
 
 def _share(results: list[Result], decision: Decision) -> float:
@@ -104,7 +113,7 @@ def _share(results: list[Result], decision: Decision) -> float:
 
 def main() -> None:
     data, scorer = data_folder(__doc__), Scorer.load()
-    print("| set | missed at 1% | outside: on_topic | honest: off_topic | review | Spearman |")
+    print("| set | missed at 1% | passing | off_topic | review | read twice | Spearman |")
     for name, splits in (("sails", SPLITS), ("charts", 1)):
         for way, teach in ways(scorer, data / name).items():
             found = [figures(scorer, data / name, teach, seed) for seed in range(splits)]

@@ -19,6 +19,8 @@ from pictomark.encoders.recurrent import Lstm
 from pictomark.relevance.baseline import Baseline
 from pictomark.relevance.variants import RelevanceSettings
 
+FEWEST_IN_BATCH = 128  # Each of the LSTM's steps has a row for each text, and few rows are slow.
+
 
 class Texts(NamedTuple):
     """All that can be worked out about texts before their pictures are known."""
@@ -94,7 +96,7 @@ class GatedLstm(Network):
     def encode_all(self, sentences: Sequence[Sequence[int]]) -> Tensor:
         device = self.word_vectors.device
         vectors = torch.empty(len(sentences), self.text_size, device=device)
-        for places, ids in length_sorted_batches(sentences, token_budget(device)):
+        for places, ids in length_sorted_batches(sentences, token_budget(device), FEWEST_IN_BATCH):
             vectors[places] = self.encode(ids.to(device))
         return vectors
 

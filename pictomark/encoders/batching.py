@@ -11,14 +11,17 @@ from pictomark.encoders.lexicon import PADDING
 
 
 def length_sorted_batches(
-    sentences: Sequence[Sequence[int]], token_budget: int
+    sentences: Sequence[Sequence[int]], token_budget: int, fewest: int = 1
 ) -> Iterator[tuple[list[int], Tensor]]:
-    """Yield (places in `sentences`, their padded word ids), each within the budget."""
+    """Yield (places in `sentences`, their padded word ids).
+
+    Each batch is within the budget, unless that would leave it under `fewest` sentences.
+    """
     lengths = np.fromiter(map(len, sentences), int, len(sentences))
     order = lengths.argsort(kind="stable")
     while len(order):
         longest = lengths[order[:token_budget]]
-        size = max((longest * np.arange(1, len(longest) + 1) <= token_budget).sum(), 1)
+        size = max((longest * np.arange(1, len(longest) + 1) <= token_budget).sum(), fewest)
         batch, order = order[:size].tolist(), order[size:]
         yield batch, padded([sentences[member] for member in batch])
 

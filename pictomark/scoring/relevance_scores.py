@@ -42,17 +42,18 @@ def relevance_scores(
         found = {pair: described[its] for pair, its in literal.items()}
 
     others = [pair for pair in by_row if pair not in literal]
-    vectors, support = {}, {}
-    if wanted := [pair for pair in others if by_row[pair][1] in known]:
-        windows = Windows(network, batch, [by_row[pair] for pair in wanted], views)
-        vectors = dict(zip(wanted, stacked := windows.vectors().cpu().numpy(), strict=True))
-        if calibration.cohort:
-            asked = [each for each, _ in wanted], [each.pictures.digest for _, each in wanted]
-            gains, typicality = cohort_support(calibration.cohort, batch, *asked, stacked)
-            columns = zip(gains.tolist(), typicality.tolist(), strict=True)
-            support = dict(zip(wanted, columns, strict=True))
     scorer = TaskScorer(network, batch, second, lambda each: not calibration.reads_twice(each))
-    for pair, each in scorer.scores(others).items():
+    scored, wanted = scorer.scores(others), [each for each in others if by_row[each][1] in known]
+    vectors = {pair: its for pair in wanted if (its := scored[pair].vector) is not None}
+    if unread := [pair for pair in wanted if pair not in vectors]:
+        windows = Windows(network, batch, [by_row[pair] for pair in unread], views)
+        vectors.update(zip(unread, windows.vectors().cpu().numpy(), strict=True))
+    support = {}
+    if calibration.cohort and vectors:
+        asked = [each for each, _ in vectors], [each.pictures.digest for _, each in vectors]
+        columns = cohort_support(calibration.cohort, batch, *asked, np.array([*vectors.values()]))
+        support = dict(zip(vectors, np.transpose(columns).tolist(), strict=True))
+    for pair, each in scored.items():
         alone = each.by_sentence if len(each.by_sentence) > 1 else []
         score, *by_sentence = map(calibration.score_of, (each.log_odds, *alone))
         found[pair] = RelevanceScores(

@@ -12,6 +12,7 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from pictomark.calibration.arrays import Floats
 from pictomark.encoders.text import join_words
 from pictomark.relevance.model import GatedLstm
 from pictomark.scoring import second_reader
@@ -44,6 +45,7 @@ class TaskScore(NamedTuple):
     only_restates: bool
     strays: bool = False
     read_twice: bool = False
+    vector: Floats | None = None  # Of a report's body.
 
 
 def needs_task_score(prompt: PromptFeatures) -> bool:
@@ -132,8 +134,9 @@ class TaskScorer:
         bodies = [self._body(*pair) for pair in pairs]
         rows, views = stacked_views([prompt for _, prompt in pairs])
         read = [(body or pair[0], row) for body, pair, row in zip(bodies, pairs, rows, strict=True)]
-        likenesses = Windows(self._network, self._batch, read, views).of_pairs().values.tolist()
-        for pair, body, likeness in zip(pairs, bodies, likenesses, strict=True):
+        windows = Windows(self._network, self._batch, read, views)
+        likenesses, vectors = windows.of_pairs().values.tolist(), windows.vectors().cpu().numpy()
+        for pair, body, likeness, vector in zip(pairs, bodies, likenesses, vectors, strict=True):
             passage, chart = pair[0], pair[1].chart_terms
             signals = chart.signals(list(map(self._terms, body or passage)), likeness)
             log_odds = _weighed(Task.CHART, signals)
@@ -141,7 +144,10 @@ class TaskScorer:
             by_sentence = [min(log_odds, 0) if each else log_odds for each in apart]
             words = self._batch.length(compress(passage, apart))
             strays = words >= max(STRAYING_WORDS, STRAYING_SHARE * self._batch.length(passage))
-            yield pair, TaskScore(signals, log_odds, by_sentence, [], not body, strays)
+            yield (
+                pair,
+                TaskScore(signals, log_odds, by_sentence, [], not body, strays, vector=vector),
+            )
 
     def _body(self, passage: Passage, prompt: PromptFeatures) -> Passage:
         """What is left of a report without its introduction, which anyone can paraphrase."""
