@@ -1,19 +1,24 @@
 """Charts, stories, comparisons, creative writing and clips, under the default settings."""
 
 import io
+import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
+import torch
 from PIL import Image, ImageOps
 
-from benchmarks.sets import data_folder, print_row
+from benchmarks.sets import data_folder, open_peer, print_row
 from benchmarks.task_sets import TaskSet, read_set, read_written, rows_of
 from pictomark.calibration.decisions import Decision
 from pictomark.calibration.measures import missed_at
+from pictomark.encoders.devices import fast_dtype
 from pictomark.encoders.pictures import Picture
+from pictomark.encoders.text import MAX_WINDOW_WORDS, join_words, words_of
 from pictomark.scoring.prompts import Prompt
 from pictomark.scoring.relevance_scores import whole_scores
 from pictomark.scoring.results import Response, Result
@@ -39,7 +44,7 @@ def against_others(scorer: Scorer, answers: TaskSet, false_flags: float) -> tupl
         name: model.prompts.read(Prompt(answers.pictures[name]), question, calibration)
         for name, question in answers.questions().items()
     }
-    sources = {row["prompt_id"]: row.get("book") or row["prompt_id"] for row in rows}
+    sources = _sources(answers)
     batch = TextBatch((row["text"] for row in rows), model.lexicon)
     own = [(batch.passages[row["text"]], prompts[row["prompt_id"]]) for row in rows]
     other = [
@@ -52,6 +57,29 @@ def against_others(scorer: Scorer, answers: TaskSet, false_flags: float) -> tupl
     on, off = np.split(scores, [len(own)])
     passing = calibration.score_at(calibration.review_below)
     return missed_at(on, off, false_flags), float((off >= passing).mean())
+
+
+def peer_missed(answers: TaskSet, false_flags: float) -> float:
+    """By the mean cosine of a text's windows with its prompt's pictures."""
+    peer, rows = open_peer(), answers.rows
+    reader = replace(peer, dtype=fast_dtype(peer.device))
+    texts = torch.stack([reader.texts(_windows(row["text"])).mean(dim=0) for row in rows])
+    pictures = [peer.views(each.parts())[:, 0].mean(dim=0) for each in answers.pictures.values()]
+    cosines, sources = (texts @ torch.stack(pictures).T).numpy(), _sources(answers)
+    own = np.array([[row["prompt_id"] == name for name in answers.pictures] for row in rows])
+    apart = [[sources[row["prompt_id"]] != sources[n] for n in answers.pictures] for row in rows]
+    return missed_at(cosines[own], cosines[np.array(apart)], false_flags)
+
+
+def _windows(text: str) -> list[str]:
+    words = words_of(text)
+    parts = np.array_split(words, math.ceil(len(words) / MAX_WINDOW_WORDS))
+    return [join_words(each.tolist()) for each in parts]
+
+
+def _sources(answers: TaskSet) -> dict[str, str]:
+    """Prompts from one book aren't off topic for each other."""
+    return {row["prompt_id"]: row.get("book") or row["prompt_id"] for row in answers.rows}
 
 
 def unrelated(answers: TaskSet, essays: Sequence[str], *, after_question: bool) -> list[Response]:
@@ -87,6 +115,7 @@ def report(scorer: Scorer, name: str, answers: TaskSet, essays: Sequence[str], r
     results = scored(scorer, answers, answers.responses())
     print_decisions(name, results)
     print_row(f"  missed at {rate:.0%}; others passing", *against_others(scorer, answers, rate))
+    print_row("  missed by the peer", peer_missed(answers, rate))
     for title, after in (("unrelated essays", False), ("the question, then an essay", True)):
         essays_set = unrelated(answers, essays, after_question=after)
         print_decisions(f"  {title}", scored(scorer, answers, essays_set))

@@ -4,7 +4,9 @@ from statistics import fmean
 
 import pytest
 
+from benchmarks.cohort import answers_in, exams
 from benchmarks.sets import ON_TOPIC
+from pictomark.calibrating.unlabelled import learn_cohort
 from pictomark.evaluate.relevance_measures import LabelledSet, evaluate
 from pictomark.evaluate.word_measures import evaluate_words
 from pictomark.formats.picture_folder import read_pictures
@@ -35,6 +37,27 @@ def test_honest_learners_are_seldom_doubted(scorer, sails):
     assert fmean(each.decision in ("off_topic", "unscorable") for each in results) <= 0.002
     assert fmean(each.decision == "review" for each in results) <= 0.015
     assert 0 < fmean(each.read_twice for each in results) <= 0.075
+
+
+def test_a_cohort_halves_the_misses_with_fewer_second_readings(scorer, sails):
+    """On one of the benchmark's exams, with a tenth of the other exam's responses."""
+    rows = answers_in(sails)
+    pictures = read_pictures(sails / "pictures", [each.response for each in rows])
+    cohort, judged, moved = next(exams(rows, seed=0, ample=True))
+    learnt = learn_cohort(scorer, [each.response for each in cohort], pictures).calibration
+    honest = [each.response for each in judged if each.on_topic]
+    (alone, others_alone), (taught, others_taught) = (
+        [list(each.score_responses(texts, pictures)) for texts in (honest, moved[::10])]
+        for each in (scorer, scorer.recalibrated(learnt))
+    )
+    assert share(others_taught, "on_topic") <= 0.5 * share(others_alone, "on_topic")
+    assert share(taught, "off_topic") <= share(alone, "off_topic")
+    assert share(taught, "review") <= 0.025
+    assert sum(each.read_twice for each in taught) <= 0.7 * sum(e.read_twice for e in alone)
+
+
+def share(results, decision):
+    return fmean(each.decision == decision for each in results)
 
 
 def test_descriptions_of_five_sentences_are_seldom_flagged(scorer, sails):

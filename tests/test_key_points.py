@@ -244,6 +244,16 @@ def test_model_answers_add_what_they_say(rubric, cat):
     assert cover(cat, answer).earned < 0.6
 
 
+def test_looking_at_something_is_staring_and_looking_nice_is_not(cat):
+    assert "staring" in named(cover(cat, "A cat is looking at the camera.").covered)
+    assert "staring" in named(cover(cat, "A cat looks nice.").missed)
+
+
+def test_a_doubtful_point_earns_its_weight_but_is_never_missed(cat):
+    assert "bed" not in named(cover(cat, "A cat.").missed) + named(cat.key_points())
+    assert cover(cat, "A cat is on a bed.").earned == pytest.approx(2 * cover(cat, "A cat.").earned)
+
+
 def test_wrong_words_cost_and_gaming_is_capped():
     assert mark_share(1, 0, ["too_short"]) == 1
     assert mark_share(1, 1, []) == pytest.approx(0.9)

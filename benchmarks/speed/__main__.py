@@ -68,9 +68,15 @@ def time_http(learners: Workload, large: Workload, scorer: float, forward_pass: 
                 full = seconds(partial(platform.everything, large))
                 rates = f"{count / full:,.0f}/s", f"`Scorer`, {scorer:,.0f}/s"
                 _row(f"{count:,} in and out by HTTP", *rates, count / full / scorer)
-                again = platform.rescore_after_a_threshold_change()
-                times = f"{again:.1f} s", f"their first scoring, {full:.0f} s"
-                _row("`rescore` after a threshold change", *times, full / again)
+                for title, rescore in (
+                    ("`rescore` that learns the cohort", platform.rescore_with_a_cohort),
+                    (
+                        "`rescore` after a threshold change",
+                        platform.rescore_after_a_threshold_change,
+                    ),
+                ):
+                    times = f"{(again := rescore()):.1f} s", f"their first scoring, {full:.0f} s"
+                    _row(title, *times, full / again)
                 print(
                     f"| the worker's memory by then | {platform.worker_megabytes():,.0f} MB | | |"
                 )

@@ -1,6 +1,5 @@
 """The command line, and HTTP through Redis, a worker and PostgreSQL, all on the same cores."""
 
-import json
 import subprocess
 import time
 from collections.abc import Iterator
@@ -23,6 +22,7 @@ from pictomark.scoring.results import Response
 from pictomark.settings import DEFAULT_ORGANISATION, SHIPPED_MODEL
 
 PER_REQUEST, SINGLES = 2_000, 200
+POLL_SECONDS, WAITS_FOR_APPROVAL = 0.2, 3
 
 
 class Cost(NamedTuple):
@@ -74,21 +74,29 @@ class Platform(NamedTuple):
         for part in parts:
             self.call("POST", "/responses", json={"responses": part})
         for part in parts:
-            path, page = f"/results?cursor={cursor}&limit={len(part)}", None
-            while not (page and all(each["result"] for each in page["responses"])):
-                self.call("GET", f"/responses/{part[-1]['response_id']}?wait=60")
-                page = self.call("GET", path)
+            # With ?wait, the last response would go ahead of the others.
+            while not self.call("GET", f"/responses/{part[-1]['response_id']}")["result"]:
+                time.sleep(POLL_SECONDS)
+            page = self.call("GET", f"/results?cursor={cursor}&limit={len(part)}")
+            assert all(each["result"] for each in page["responses"])
             cursor = page["next_cursor"]
 
+    def command(self, *arguments: str) -> None:
+        line = [*PICTOMARK, *arguments, "--exam", exam_day.EXAM]
+        status = subprocess.run(line, env=self.deployment.env, capture_output=True).returncode
+        assert status in (0, WAITS_FOR_APPROVAL)
+
+    def rescore_with_a_cohort(self) -> float:
+        """The run is rejected, so that the next one learns nothing."""
+        taken = seconds(partial(self.command, "rescore", "--max-changed", "0"))
+        self.command("runs", "--reject", "1")
+        return taken
+
     def rescore_after_a_threshold_change(self) -> float:
-        changed, file = (
-            Calibration.load(SHIPPED_MODEL).model_dump(),
-            self.deployment.folder / "c.json",
-        )
-        file.write_text(json.dumps(changed | {"off_topic_below": 0.1}))
-        run = partial(subprocess.run, env=self.deployment.env, check=True, capture_output=True)
-        run([*PICTOMARK, "activate", "--exam", exam_day.EXAM, "--calibration", str(file)])
-        return seconds(partial(run, [*PICTOMARK, "rescore", "--exam", exam_day.EXAM]))
+        file, shipped = self.deployment.folder / "c.json", Calibration.load(SHIPPED_MODEL)
+        shipped.model_copy(update={"off_topic_below": 0.1}).save(file)
+        self.command("activate", "--calibration", str(file))
+        return seconds(partial(self.command, "rescore"))
 
     def worker_megabytes(self) -> float:
         return (

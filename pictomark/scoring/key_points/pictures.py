@@ -28,6 +28,8 @@ WHOLE_PANEL_WEIGHT = 1.5
 ACTION_WEIGHT, ACTION_ODDS = 1.5, -4.0
 BESIDE_ACTION = 0.3
 LINKS, LINK_ODDS = 3, -2.5
+_GAZES = frozenset({"stare", "gaze"})
+_LOOKING_AT = Phrasing((frozenset({"look"}), frozenset({"at"})), least=2, reach=1)
 
 
 def picture_points(
@@ -52,7 +54,7 @@ def picture_points(
         points.append(
             Point(
                 each.name,
-                any_of(frozenset(each.stems)),
+                _wordings(each),
                 1.0 if is_main else DETAIL_WEIGHT,
                 picture,
                 condition=Condition.NOT_STRAY,
@@ -61,6 +63,12 @@ def picture_points(
             )
         )
     return points
+
+
+def _wordings(shown: Shown) -> tuple[Phrasing, ...]:
+    """Looking counts only with "at", since "it looks nice" fits any picture."""
+    own = any_of(frozenset(shown.stems))
+    return own if _GAZES.isdisjoint(shown.stems) else (*own, _LOOKING_AT)
 
 
 def description_section(shown: Sequence[Shown]) -> Section:
