@@ -23,6 +23,7 @@ from pictomark.settings import DEFAULT_ORGANISATION, SHIPPED_MODEL
 
 PER_REQUEST, SINGLES = 2_000, 200
 POLL_SECONDS, WAITS_FOR_APPROVAL = 0.2, 3
+_EXAM = ("--exam", exam_day.EXAM)
 
 
 class Cost(NamedTuple):
@@ -82,21 +83,21 @@ class Platform(NamedTuple):
             cursor = page["next_cursor"]
 
     def command(self, *arguments: str) -> None:
-        line = [*PICTOMARK, *arguments, "--exam", exam_day.EXAM]
+        line = [*PICTOMARK, *arguments]
         status = subprocess.run(line, env=self.deployment.env, capture_output=True).returncode
         assert status in (0, WAITS_FOR_APPROVAL)
 
     def rescore_with_a_cohort(self) -> float:
         """The run is rejected, so that the next one learns nothing."""
-        taken = seconds(partial(self.command, "rescore", "--max-changed", "0"))
-        self.command("runs", "--reject", "1")
+        taken = seconds(partial(self.command, "rescore", *_EXAM, "--max-changed", "0"))
+        self.command("runs", "reject", "1")
         return taken
 
     def rescore_after_a_threshold_change(self) -> float:
         file, shipped = self.deployment.folder / "c.json", Calibration.load(SHIPPED_MODEL)
         shipped.model_copy(update={"off_topic_below": 0.1}).save(file)
-        self.command("activate", "--calibration", str(file))
-        return seconds(partial(self.command, "rescore"))
+        self.command("activate", *_EXAM, "--calibration", str(file))
+        return seconds(partial(self.command, "rescore", *_EXAM))
 
     def worker_megabytes(self) -> float:
         return (

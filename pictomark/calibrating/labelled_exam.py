@@ -81,11 +81,9 @@ class _Reader:
         self._extractor = self._extractor._replace(second=None)
 
     def only_relevance(self) -> None:
-        """For a cohort, which will settle the doubts about what passes, and choose key points."""
-        reach = {"second_reading": (self.base.second_reading[0], self.base.straying[1])}
-        second = self._extractor.second
-        narrower = second and second.recalibrated(self.base.model_copy(update=reach))
-        self._extractor = self._extractor._replace(second=narrower, covers_points=False)
+        """For a cohort, which learns from no doubtful pass, and chooses its own key points."""
+        second = self._extractor.second and self._extractor.second.skipping_passes()
+        self._extractor = self._extractor._replace(second=second, covers_points=False)
 
 
 def read_unlabelled(
@@ -196,7 +194,7 @@ def _answers(
         prompts=np.array(list(map(reader.number_of, features))),
         scores=np.array([each.scores.score for each in features]),
         vectors=np.array([each.scores.vector for each in features]),
-        advised=np.array([bool(each.advisories) for each in features]),
+        advised=np.array([bool(each.advisories) or each.scores.vouched for each in features]),
         spared=np.array([base.spares(each.scores.score, each.guesswork) for each in features]),
         wordings=[wording_of(each, lexicon, essays) for each in features],
         # Stories that a picture only suggests needn't be alike, so they teach no cohort.

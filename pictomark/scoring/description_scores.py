@@ -28,7 +28,7 @@ class RelevanceScores(NamedTuple):
     only_restates: bool = False  # Whether it says no more than the question does.
     gain: float = 0  # What the cohort adds to the score.
     typicality: float = 1
-    vouched: bool = False  # Whether the cohort settled a doubt, in place of the second reader.
+    vouched: bool = False  # Whether a doubt passed without the second reader, as a cohort allows.
 
 
 def description_scores(

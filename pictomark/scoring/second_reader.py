@@ -46,6 +46,7 @@ class SecondReader:
     def __init__(self, encoder: Siglip, calibration: Calibration) -> None:
         encoder.require_ready()
         self._calibration, self.shows_progress = calibration, False
+        self._skips_passes = False
         self._teacher = replace(encoder, dtype=fast_dtype(encoder.device))
         self._teacher.files.checked_tokenizer()
         self.version = f"siglip2-{str(self._teacher.dtype).removeprefix('torch.')}"
@@ -56,6 +57,12 @@ class SecondReader:
         """The same tower and memory."""
         twin = copy(self)
         twin._calibration = calibration
+        return twin
+
+    def skipping_passes(self) -> Self:
+        """For a caller that will leave out the doubtful passes, and so needn't wait for them."""
+        twin = copy(self)
+        twin._skips_passes = True
         return twin
 
     @property
@@ -69,12 +76,14 @@ class SecondReader:
         return (low <= scores) & (scores.minimum(other_scores) < high + self._further(words))
 
     def needless(
-        self, scores: Tensor, other_scores: Tensor, words: Tensor, gains: Tensor
+        self, scores: Tensor, other_scores: Tensor, words: Tensor, gains: Tensor | None
     ) -> Tensor:
-        """Whether the cohort's support lifts both scores to a pass. It lifts none that fails."""
+        """Whether the cohort's `gains` lift both scores to a pass. They lift none that fails."""
         failing, passing = map(self._calibration.score_at, self._calibration.straying)
-        lifted = scores.minimum(other_scores) + gains >= passing + self._further(words)
-        return lifted & (gains > 0) & (scores >= failing)
+        margins = scores.minimum(other_scores) - passing - self._further(words)
+        if gains is None:
+            return (margins >= 0) & self._skips_passes
+        return (margins + gains >= 0) & (gains > 0) & (scores >= failing)
 
     def _further(self, words: Tensor) -> Tensor:
         longness = ((words - SHORT_WORDS) / (LONG_WORDS - SHORT_WORDS)).clamp(0, 1)

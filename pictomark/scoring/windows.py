@@ -26,7 +26,7 @@ Pair = tuple[Passage, int]  # A passage, and a picture by its row.
 class Scores(NamedTuple):
     values: Tensor
     reread: Tensor  # Whether the second reader had a say,
-    vouched: Tensor  # or the cohort settled the doubt in its place.
+    vouched: Tensor  # or a doubt passed without it.
 
 
 class Windows:
@@ -111,17 +111,16 @@ class Windows:
         """For each passage, by its number, with the picture in the same place of `rows`."""
         both = torch.stack([2 * passages, 2 * passages + 1])
         values, better = self._mean(both.ravel(), rows.repeat(2)).view_as(both).max(dim=0)
-        vouched = torch.zeros_like(values, dtype=torch.bool)
         if second is None:
-            return Scores(values, vouched, vouched)
+            none = torch.zeros_like(values, dtype=torch.bool)
+            return Scores(values, none, none)
         readings, plain = 2 * passages + better, second.reads_plainly
         first = self._mean(readings, rows, plain=True) if plain else values
         doubted = second.doubts(values, first, self._lengths[passages])
         if spared is not None and not plain:
             doubted &= ~spared
-        if gains is not None:
-            vouched = doubted & second.needless(values, first, self._lengths[passages], gains)
-            doubted &= ~vouched
+        vouched = doubted & second.needless(values, first, self._lengths[passages], gains)
+        doubted &= ~vouched
         if doubted.any():
             again = self._mean(readings[doubted], rows[doubted], second, plain)
             values[doubted] = first[doubted].lerp(again, PLAIN_WEIGHT if plain else WEIGHT)
