@@ -40,14 +40,14 @@ def test_honest_learners_are_seldom_doubted(scorer, sails):
 
 
 def test_a_cohort_halves_the_misses_with_fewer_second_readings(scorer, sails):
-    """On one of the benchmark's exams, with a tenth of the other exam's responses."""
+    """On one of the benchmark's exams, with a seventh of the other exam's responses."""
     rows = answers_in(sails)
     pictures = read_pictures(sails / "pictures", [each.response for each in rows])
     cohort, judged, moved = next(exams(rows, seed=0, ample=True))
     learnt = learn_cohort(scorer, [each.response for each in cohort], pictures).calibration
     honest = [each.response for each in judged if each.on_topic]
     (alone, others_alone), (taught, others_taught) = (
-        [list(each.score_responses(texts, pictures)) for texts in (honest, moved[::10])]
+        [list(each.score_responses(texts, pictures)) for texts in (honest, moved[::7])]
         for each in (scorer, scorer.recalibrated(learnt))
     )
     assert share(others_taught, "on_topic") <= 0.5 * share(others_alone, "on_topic")

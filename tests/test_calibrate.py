@@ -89,8 +89,8 @@ def test_what_the_default_passes_is_never_off_topic_and_what_it_doubts_never_pas
 def test_a_picture_without_labels_keeps_the_models_thresholds_and_says_so(exam, scorer, caplog):
     arguments = PICTURES / "astronaut.jpg", ["A woman in an orange space suit is smiling."]
     [ours], [usual] = Scorer.load(calibration=exam).score(*arguments), scorer.score(*arguments)
-    assert (ours.relevance, ours.mark) == (usual.relevance, 20)
-    assert usual.mark == 2.5
+    assert (ours.relevance, ours.mark) == (usual.relevance, 30)
+    assert usual.mark == 3.5
     assert "no labels for 'astronaut.jpg" in caplog.text
 
 

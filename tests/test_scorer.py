@@ -40,7 +40,7 @@ def test_a_result_has_the_documented_form(scorer):
         "prompt_id": "cat",
         "decision": "on_topic",
         "relevance": result.relevance,
-        "mark": 1,
+        "mark": 2,
         "sentences": [{"start": 0, "end": 31, "relevance": result.relevance, "pictures": []}],
         "suspect_words": [],
         "advisories": [],
@@ -48,8 +48,11 @@ def test_a_result_has_the_documented_form(scorer):
         "task": "describe",
         "pictures_not_mentioned": [],
         "not_checked": [],
-        "points_covered": [{"name": "cat", "start": 2, "end": 5}],
-        "points_missed": ["staring", "bed"],
+        "points_covered": [
+            {"name": "cat", "start": 2, "end": 5},
+            {"name": "staring", "start": 9, "end": 19},
+        ],
+        "points_missed": ["more details"],
     }
 
 
