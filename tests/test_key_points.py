@@ -254,6 +254,13 @@ def test_a_doubtful_point_earns_its_weight_but_is_never_missed(cat):
     assert cover(cat, "A cat is on a bed.").earned == pytest.approx(2 * cover(cat, "A cat.").earned)
 
 
+@pytest.mark.parametrize("said", ["The cat is lying down.", "He has green eyes."])
+def test_an_introduction_and_an_opinion_make_no_template_of_a_short_description(scorer, said):
+    framed = f"I am going to describe this picture. {said} I like this picture because it is nice."
+    alone, result = scorer.score(PICTURES / "cat.jpg", [said, framed])
+    assert (result.decision, result.advisories, result.mark) == ("on_topic", [], alone.mark)
+
+
 def test_wrong_words_cost_and_gaming_is_capped():
     assert mark_share(1, 0, ["too_short"]) == 1
     assert mark_share(1, 1, []) == pytest.approx(0.9)

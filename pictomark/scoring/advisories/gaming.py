@@ -36,6 +36,7 @@ FILLED_WORDS, FILLED_THINGS, FILLED_TALK, THING_RANK = 20, 4, 5, 2_500
 SALAD_WORDS, SALAD_CLASHES, WORDS_PER_CLASH, SALAD_TURNS = 8, 2, 12, 0.8
 _PREPOSITIONS = frozenset({"of", "in", "on", "at", "to", "for", "from", "with"})
 _CLAUSE_SIGNS = frozenset({"he", "she", "it", "they", "there", "i", "we", "you", "who", "this"})
+_FRAMERS = frozenset({"i", "we", "picture", "photo", "photograph", "image", "scene"})
 _MARK = r"(?:marks?|scores?|grades?|points|band)"
 _PLEA = re.compile(
     rf"""\b(?:(?:dear|hello|hi|please|to\ the)\ (?:\w+\ )?(?:examiner|grader|assessor|rater)s?
@@ -125,7 +126,7 @@ def fits_any_picture(words: Sequence[str]) -> bool:
     return len(words) >= TEMPLATE_WORDS and names_nothing(words)
 
 
-def fills_a_template(words: Sequence[str], lexicon: Lexicon) -> bool:
+def fills_a_template(words: Sequence[str], sentences: Sequence[Sentence], lexicon: Lexicon) -> bool:
     """Things are the words that captions often use. Rarer ones count too, but for less."""
     if (
         len(words) < FILLED_WORDS
@@ -136,7 +137,16 @@ def fills_a_template(words: Sequence[str], lexicon: Lexicon) -> bool:
         lexicon.index.get(word, THING_RANK) for word in set(specific_words(words)) - EMPTY_PRAISE
     ]
     things = sum([1 if rank < THING_RANK else 0.5 for rank in ranks])
-    return things <= FILLED_THINGS and talk + len(EMPTY_PRAISE.intersection(words)) >= 2 * things
+    if things > FILLED_THINGS or talk + len(EMPTY_PRAISE.intersection(words)) < 2 * things:
+        return False
+    return not any(_stands_alone(each.words) for each in sentences)
+
+
+def _stands_alone(words: Sequence[str]) -> bool:
+    """A short description with an introduction has such a sentence. A template has only slots."""
+    things = len(set(specific_words(words)) - EMPTY_PRAISE) + ("he" in words or "she" in words)
+    talk = sum([word in PICTURE_TALK or word in EMPTY_PRAISE for word in words])
+    return things > max(talk, 1) and _FRAMERS.isdisjoint(words[:3])
 
 
 def is_salad(text: str, sentences: Sequence[Sentence]) -> bool:

@@ -47,7 +47,9 @@ def screen(text: str, sentences: list[Sentence], lexicon: Lexicon) -> Screening:
         scorable = obstacle not in language.UNSCORABLE
         return Screening(words, [obstacle], scorable, guesswork=True, written=words)
     meant = lexicon.respelt(words)
-    is_template = gaming.fits_any_picture(meant) or gaming.fills_a_template(meant, lexicon)
+    is_template = gaming.fits_any_picture(meant) or gaming.fills_a_template(
+        meant, sentences, lexicon
+    )
     checks = (
         (gaming.REPEATED_TEXT, gaming.repeats_itself(words, sentences)),
         (gaming.KEYWORD_LIST, gaming.lists_keywords(text, meant)),
