@@ -17,9 +17,10 @@ from benchmarks.peer import seconds
 from benchmarks.servers import PICTOMARK, free_port
 from benchmarks.speed.workloads import Workload
 from pictomark.accounts.keys import create_key
-from pictomark.calibration.calibration import Calibration
+from pictomark.exams.artifacts import ArtifactStore
+from pictomark.exams.exam import Exam
 from pictomark.scoring.results import Response
-from pictomark.settings import DEFAULT_ORGANISATION, SHIPPED_MODEL
+from pictomark.settings import DEFAULT_ORGANISATION, ScoringSettings
 
 PER_REQUEST, SINGLES = 2_000, 200
 POLL_SECONDS, WAITS_FOR_APPROVAL = 0.2, 3
@@ -88,14 +89,13 @@ class Platform(NamedTuple):
         assert status in (0, WAITS_FOR_APPROVAL)
 
     def rescore_with_a_cohort(self) -> float:
-        """The run is rejected, so that the next one learns nothing."""
-        taken = seconds(partial(self.command, "rescore", *_EXAM, "--max-changed", "0"))
-        self.command("runs", "reject", "1")
-        return taken
+        return seconds(partial(self.command, "rescore", *_EXAM, "--max-changed", "1"))
 
     def rescore_after_a_threshold_change(self) -> float:
-        file, shipped = self.deployment.folder / "c.json", Calibration.load(SHIPPED_MODEL)
-        shipped.model_copy(update={"off_topic_below": 0.1}).save(file)
+        database, file = self.deployment.database, self.deployment.folder / "c.json"
+        version = Exam.named(database, DEFAULT_ORGANISATION, exam_day.EXAM).current_calibration()
+        current = ArtifactStore(database, ScoringSettings.resolve()).calibration(version)
+        current.model_copy(update={"off_topic_below": 0.1}).save(file)
         self.command("activate", *_EXAM, "--calibration", str(file))
         return seconds(partial(self.command, "rescore", *_EXAM))
 

@@ -16,12 +16,15 @@ DRAIN_SECONDS = 10
 def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=2_048)
+        listener = socket.create_server((host, port), family=family, backlog=2_048)
     except OSError as error:
         raise ServiceError(
             f"Can't listen on {host}, port {port}: {str(error.strerror).partition(' (')[0]}. "
             "Choose another with --host or --port."
         ) from error
+    # Connections inherit it. Otherwise a reply's body can wait 40 ms behind its header.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address_of(listener: socket.socket) -> str:
