@@ -39,7 +39,11 @@ def submit_offline_and_go_back(page, tool):
     submit(tool)
     tool.get_by_label("Your response").wait_for(state="detached")
     page.context.set_offline(False)
-    page.evaluate("history.back()")
+    # `go_back` waits for the top page, which may stay. A script's reply can be lost as it leaves.
+    browser = page.context.new_cdp_session(page)
+    history = browser.send("Page.getNavigationHistory")
+    before = history["entries"][history["currentIndex"] - 1]
+    browser.send("Page.navigateToHistoryEntry", {"entryId": before["id"]})
 
 
 def require_accessible(page):
