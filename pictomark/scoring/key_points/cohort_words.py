@@ -10,7 +10,7 @@ from pictomark.calibration.decisions import logistic, logit
 from pictomark.encoders.lexicon import Lexicon
 from pictomark.encoders.text import Sentence
 from pictomark.scoring.cohort_support import terms_in
-from pictomark.scoring.key_points.denial import denied_places
+from pictomark.scoring.key_points.denial import undenied
 from pictomark.scoring.key_points.shown_words import Shown
 from pictomark.scoring.key_points.vocabulary import Vocabulary, WordKind
 from pictomark.scoring.key_points.word_lists import VAGUE
@@ -26,10 +26,7 @@ _NOUN_ENDINGS = ("ion", "ions", "ment", "ments")
 
 def affirmed_words(sentences: Sequence[Sentence], lexicon: Lexicon) -> frozenset[int]:
     """By their ids. Names and other words that the lexicon lacks are left out."""
-    said: list[str] = []
-    for words in (each.words for each in sentences):
-        denied = denied_places(words)
-        said += [word for at, word in enumerate(words) if at not in denied] if denied else words
+    said = [word for each in sentences for word in undenied(each.words)]
     meant = set(lexicon.respelt(said)) - FUNCTION_WORDS
     return frozenset([lexicon.index[word] for word in meant if word in lexicon.index])
 

@@ -37,3 +37,8 @@ def denied_places(words: Sequence[str]) -> set[int]:
             ):
                 break
     return denied
+
+
+def undenied(words: Sequence[str]) -> list[str]:
+    denied = denied_places(words)
+    return [word for at, word in enumerate(words) if at not in denied]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pictomark.encoders.text import words_of
-from pictomark.scoring.key_points.denial import DENIALS, denied_places
+from pictomark.scoring.key_points.denial import DENIALS, undenied
 from pictomark.scoring.key_points.pictures import whole_picture_name
 from pictomark.scoring.key_points.points import Phrasing, Point, exact_wording
 from pictomark.scoring.key_points.questions import REQUESTS, request_point
@@ -59,8 +59,6 @@ def word_usage(answers: Sequence[str], vocabulary: Vocabulary) -> dict[str, floa
     forms: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for answer in answers:
-        words = words_of(answer)
-        denied = denied_places(words)
-        said = [w for at, w in enumerate(words) if w not in VAGUE and at not in denied]
+        said = [word for word in undenied(words_of(answer)) if word not in VAGUE]
         counts.update(dict.fromkeys((forms.setdefault(vocabulary.stem(w), w) for w in said), 1))
     return {word: count / len(answers) for word, count in counts.items()}
